@@ -31,7 +31,7 @@ target_compile_options(qtab PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
                             PRIVATE -fno-math-errno)
 target_include_directories(qtab PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(qtab PUBLIC Threads::Threads PRIVATE $<BUILD_INTERFACE:qtab_dependencies>)
-foreach(layer model worlds exact learn simd experiment io view)
+foreach(layer model worlds exact learn algorithms backends run diagnose sweep io view)
   qtab_add_folder(qtab src/${layer})
 endforeach()
 qtab_embed(qtab web/report.html kPageHtml)
@@ -39,7 +39,7 @@ qtab_embed(qtab web/report.css kPageStyle)
 qtab_embed(qtab web/report.js kPageScript)
 qtab_embed(qtab web/picture.css kPictureStyle)
 # Each of these compiles the same templates for another instruction set, so each stands alone.
-file(GLOB targets src/simd/targets/*.cpp)
+file(GLOB targets src/backends/simd/targets/*.cpp)
 set_source_files_properties(${targets} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(QTAB_BUILD_COMMAND)

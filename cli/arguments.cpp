@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "command.h"
-#include "qtab/io/open_world.h"
+#include "qtab/io/worlds/open_world.h"
 
 namespace qtab::cli {
 

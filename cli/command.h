@@ -3,7 +3,7 @@
 #include <map>
 
 #include "console.h"
-#include "qtab/experiment/diagnosis.h"
+#include "qtab/diagnose/diagnosis.h"
 
 namespace qtab::cli {
 

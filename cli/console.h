@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "qtab/io/result_json.h"
+#include "qtab/io/results/result_json.h"
 #include "qtab/view/report.h"
 #include "qtab/view/text.h"
 

@@ -9,7 +9,7 @@
 #include "demo_list.h"
 #include "outputs.h"
 #include "pages.h"
-#include "qtab/experiment/sweep_plan.h"
+#include "qtab/sweep/plan.h"
 
 namespace qtab::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "embedded/demos_toml.h"
-#include "io/toml_library.h"
+#include "io/codecs/toml_library.h"
 
 namespace qtab::cli {
 namespace {

@@ -1,19 +1,19 @@
+#include "chosen_policy.h"
 #include "qtab/view/run_text.h"
-#include "subject.h"
 
 namespace qtab::cli {
 namespace {
 
 void run_eval(const Arguments& arguments, Console& console) {
-  const Subject subject = open_subject(arguments);
-  const World& world = *subject.world;
-  const Settings& settings = subject.settings;
+  const ChosenPolicy chosen = open_policy(arguments);
+  const World& world = *chosen.world;
+  const Settings& settings = chosen.settings;
   const Assessment assessment =
-      assess_table(world, subject.q, settings.gamma, *settings.max_steps,
-                   arguments.effort(subject.steps_trained + kJudgingSteps));
+      assess_table(world, chosen.q, settings.gamma, *settings.max_steps,
+                   arguments.effort(chosen.steps_trained + kJudgingSteps));
   if (console.report != nullptr) console.report->add_evaluation(world, settings, assessment);
   console.result(
-      [&](auto& output) { write_evaluation_json(world, settings, subject.q, assessment, output); },
+      [&](auto& output) { write_evaluation_json(world, settings, chosen.q, assessment, output); },
       [&] {
         return world_heading(world, console.palette) +
                evaluation_text(world, assessment, settings, console.palette);
@@ -24,7 +24,7 @@ void run_eval(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command eval_command() {
-  std::vector<Flag> flags = subject_flags();
+  std::vector<Flag> flags = policy_flags();
   flags.push_back(exact_flag());
   return {"eval",
           "Judge a saved agent, a table of your own or the random policy, exactly",

@@ -35,7 +35,7 @@ int main(int argc, char** argv) {
     qtab::cli::flush_output();
     return 0;
   } catch (const qtab::InputError& error) {
-    return fail(error.what(), kBadInput);
+    return fail(qtab::respelled(error.what(), error.mentions, qtab::as_flag).c_str(), kBadInput);
   } catch (const qtab::Interrupted& error) {
     return fail(error.what(), kInterrupted);
   } catch (const std::bad_alloc&) {

@@ -1,14 +1,14 @@
-#include "qtab/experiment/play.h"
+#include "qtab/run/play.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <thread>
 
-#include "qtab/io/step_json.h"
+#include "chosen_policy.h"
+#include "qtab/io/results/step_json.h"
 #include "qtab/view/policy_text.h"
 #include "qtab/view/trace_text.h"
-#include "subject.h"
 
 namespace qtab::cli {
 namespace {
@@ -60,14 +60,14 @@ class Stage {
 };
 
 void run_play(const Arguments& arguments, Console& console) {
-  const Subject subject = open_subject(arguments);
-  const Model& model = subject.world->model;
+  const ChosenPolicy chosen = open_policy(arguments);
+  const Model& model = chosen.world->model;
   const PlayOptions options{arguments.count("--episodes", 1, 1, kMaxCount),
-                            *subject.settings.max_steps, subject.settings.seed};
-  Stage stage(*subject.world, console, arguments.number("--delay", 0.15, 0, 5));
+                            *chosen.settings.max_steps, chosen.settings.seed};
+  Stage stage(*chosen.world, console, arguments.number("--delay", 0.15, 0, 5));
   std::uint64_t successes = 0;
   const char* separator = "{\"steps\":[";
-  play(model, greedy_policy(subject.q, model.actions()), options,
+  play(model, greedy_policy(chosen.q, model.actions()), options,
        [&](const Step& step, std::uint64_t episode, std::uint64_t number) {
          successes += step.goal ? 1 : 0;
          if (console.json) {
@@ -89,7 +89,7 @@ void run_play(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command play_command() {
-  std::vector<Flag> flags = subject_flags();
+  std::vector<Flag> flags = policy_flags();
   flags.push_back({"--episodes", "N", "Episodes to play [1]"});
   flags.push_back({"--delay", "SECONDS", "The pause after each step on a terminal [0.15]"});
   return {"play",

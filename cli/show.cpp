@@ -2,8 +2,8 @@
 
 #include "outputs.h"
 #include "pages.h"
-#include "qtab/io/agent_file.h"
-#include "qtab/io/table_csv.h"
+#include "qtab/io/results/agent_file.h"
+#include "qtab/io/results/table_csv.h"
 #include "qtab/view/run_text.h"
 #include "qtab/view/table_text.h"
 

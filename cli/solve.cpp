@@ -1,5 +1,5 @@
 #include "outputs.h"
-#include "qtab/io/table_csv.h"
+#include "qtab/io/results/table_csv.h"
 #include "qtab/view/run_text.h"
 #include "qtab/view/table_text.h"
 
@@ -13,23 +13,24 @@ void run_solve(const Arguments& arguments, Console& console) {
   const auto world = arguments.world();
   const Settings settings = resolve(given, outline_of(world->model));
   const Effort effort = arguments.effort(kJudgingSteps);
-  const Solved solved = solve_in_full(world->model, settings.gamma, *settings.max_steps, effort);
+  const ExactAnswer answer =
+      solve_in_full(world->model, settings.gamma, *settings.max_steps, effort);
   const auto warnings =
-      diagnose_solution(*world, solved, settings.gamma, *settings.max_steps, effort);
+      diagnose_solution(*world, answer, settings.gamma, *settings.max_steps, effort);
   if (arguments.has("--csv")) {
-    write_file(arguments.text("--csv"), table_csv(*world, solved.solution.q));
+    write_file(arguments.text("--csv"), table_csv(*world, answer.solution.q));
   }
   if (console.report != nullptr) {
     console.report->add_evaluation(
         *world, settings,
-        assess_table(*world, solved.solution.q, settings.gamma, *settings.max_steps, effort));
+        assess_table(*world, answer.solution.q, settings.gamma, *settings.max_steps, effort));
   }
   console.result(
-      [&](auto& output) { write_solution_json(*world, settings, solved, warnings, output); },
+      [&](auto& output) { write_solution_json(*world, settings, answer, warnings, output); },
       [&] {
         return world_heading(*world, console.palette) +
-               values_and_table_text(*world, solved.solution.q, kMostRows, console.palette) +
-               solution_text(*world, solved, settings, console.palette);
+               values_and_table_text(*world, answer.solution.q, kMostRows, console.palette) +
+               solution_text(*world, answer, settings, console.palette);
       });
   console.warn(warnings);
 }

@@ -1,4 +1,4 @@
-#include "qtab/experiment/sweep.h"
+#include "qtab/sweep/sweep.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "outputs.h"
 #include "pages.h"
-#include "qtab/io/result_csv.h"
+#include "qtab/io/results/result_csv.h"
 #include "qtab/view/sweep_text.h"
 
 namespace qtab::cli {
@@ -63,8 +63,8 @@ void run_sweep(const Arguments& arguments, Console& console) {
   if (arguments.has("--csv")) {
     csv_file.emplace(arguments.text("--csv"));
     csv.emplace(plan, [&](std::string_view row) { csv_file->write(row); });
-    options.on_run = [&](const RunResult& run) {
-      csv->add(run);
+    options.on_run = [&](std::uint64_t index, const FigureValues& figures) {
+      csv->add(index, figures);
       ++rows;
     };
   }
@@ -93,29 +93,29 @@ void run_sweep(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command sweep_command() {
-  return {"sweep",
-          "Train many seeds of every combination of settings, and rank them. Each setting takes a "
-          "comma list",
-          "WORLD",
-          1,
-          {"sweep CliffWalking-v1 --algorithm q-learning,sarsa --episodes 500",
-           "sweep FrozenLake-v1 --alpha 0.1,0.5 --gamma 0.9,0.99 --episodes 2000 \\\n"
-           "       --runs 1000 --checkpoints 20 --csv runs.csv"},
-          {{"--runs", "N", "Seeds for each cell, counted up from --seed [100]"},
-           {"--threads", "N", "Threads to use [one a core]"},
-           {"--csv", "FILE", "Write one row a run"},
-           {"--window", "FIRST:LAST", "The episodes that the training figures cover"},
-           {"--checkpoints", "N", "Record curves at this many points, up to 1000"},
-           {"--watch", "STATE:ACTION", "Add a curve of how often this action is taken there"},
-           {"--within", "X", "A run that ends with a wider gap has failed [0.01]"},
-           {"--rank-by", "FIGURE",
-            "A column of the CSV, or gap [greedy_value; greedy_return if gamma varies]"},
-           {"--simd", "NAME", "Force an instruction set: avx512, avx2, portable or scalar"},
-           report_flag(),
-           svg_flag(),
-           exact_flag()},
-          every_setting(),
-          run_sweep};
+  return {
+      "sweep",
+      "Train many seeds of every combination of settings, and rank them. Each setting takes a "
+      "comma list",
+      "WORLD",
+      1,
+      {"sweep CliffWalking-v1 --algorithm q-learning,sarsa --episodes 500",
+       "sweep FrozenLake-v1 --alpha 0.1,0.5 --gamma 0.9,0.99 --episodes 2000 \\\n"
+       "       --runs 1000 --checkpoints 20 --csv runs.csv"},
+      {{"--runs", "N", "Seeds for each cell, counted up from --seed [100]"},
+       {"--threads", "N", "Threads to use [one a core]"},
+       {"--csv", "FILE", "Write one row a run"},
+       {"--window", "FIRST:LAST", "The episodes that the training figures cover"},
+       {"--checkpoints", "N", "Record curves at this many points, up to 1000"},
+       {"--watch", "STATE:ACTION", "Add a curve of how often this action is taken there"},
+       {"--within", "X", "A run that ends with a wider gap has failed [0.01]"},
+       {"--rank-by", "FIGURE", "A figure of the CSV [greedy_value; greedy_return if gamma varies]"},
+       {"--simd", "NAME", "Force an instruction set: avx512, avx2, portable or scalar"},
+       report_flag(),
+       svg_flag(),
+       exact_flag()},
+      every_setting(),
+      run_sweep};
 }
 
 }  // namespace qtab::cli

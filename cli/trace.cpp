@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "command.h"
-#include "qtab/io/step_json.h"
+#include "qtab/io/results/step_json.h"
 #include "qtab/view/run_text.h"
 #include "qtab/view/trace_text.h"
 
@@ -35,7 +35,7 @@ void run_trace(const Arguments& arguments, Console& console) {
   Tracer* tracer = console.json ? static_cast<Tracer*>(&lines) : &text;
   if (train(run, {.stop = &stop_flag, .watchers = {tracer}}).interrupted) throw Interrupted();
   tracer->on_episode(run);
-  const Tally& totals = run.totals();
+  const RunTotals& totals = run.totals();
   if (totals.episodes + (totals.steps > totals.finished_steps ? 1 : 0) < filter.episodes.first) {
     throw InputError(fmt::format("the budget ends the run after {}, before --episode {}",
                                  counted(totals.episodes, "episode"), filter.episodes.first));

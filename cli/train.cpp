@@ -4,8 +4,8 @@
 
 #include "outputs.h"
 #include "pages.h"
-#include "qtab/io/agent_file.h"
-#include "qtab/io/result_csv.h"
+#include "qtab/io/results/agent_file.h"
+#include "qtab/io/results/result_csv.h"
 #include "qtab/view/command_line.h"
 #include "qtab/view/run_text.h"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "outputs.h"
-#include "qtab/io/world_json.h"
+#include "qtab/io/worlds/world_json.h"
 #include "qtab/worlds/builtins.h"
 #include "qtab/worlds/generate.h"
 

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Shared by the other scripts. Everything here prints to standard error.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=$(getconf _NPROCESSORS_ONLN)
@@ -49,10 +50,11 @@ configure() {
   [ -f "$root/build/$1/cmake_install.cmake" ] || cmake -S "$root" --preset "$1"
 }
 
-# Builds a preset, and shows the output only if it fails.
+# Builds a preset, or the targets that follow its name, and shows the output only if it fails.
 build() {
   local log
-  log=$({ configure "$1" && cmake --build "$root/build/$1" -j "$jobs"; } 2>&1) ||
+  log=$({ configure "$1" &&
+    cmake --build "$root/build/$1" -j "$jobs" ${2:+--target "${@:2}"}; } 2>&1) ||
     { echo "$log" >&2; say "the build failed"; exit 1; }
 }
 

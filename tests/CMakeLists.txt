@@ -3,7 +3,7 @@ qtab_dependency(GTest 1.12.1 google/googletest v1.15.2)
 qtab_dependency(rapidcheck 0 emil-e/rapidcheck ff6af6fc683159deb51c543b065eba14dfcf329b)
 
 # One program a layer, so that work on a layer rebuilds only its own tests.
-foreach(layer model worlds exact learn experiment io view)
+foreach(layer model worlds exact learn run sweep io view)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(sources)
     add_executable(test_${layer})

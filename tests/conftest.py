@@ -19,7 +19,7 @@ class Command:
 
     def words(self, *arguments):
         split = (a.split() if isinstance(a, str) else [str(a)] for a in arguments)
-        return [str(PROGRAM), *(word for words in split for word in words)]
+        return [str(self.program), *(word for words in split for word in words)]
 
     def run(self, *arguments, status=0, **options):
         done = subprocess.run(

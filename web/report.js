@@ -65,10 +65,10 @@ function setUpSorting(table) {
   }
 }
 
-/** Shows any shot of a film. A shot lists slots and their new values in turn. */
-class Projector {
-  constructor(root, shots) {
-    this.shots = shots;
+/** Shows any frame of a recording. A frame lists slots and their new values in turn. */
+class Player {
+  constructor(root, frames) {
+    this.frames = frames;
     this.bindings = [];
     for (const name of BOUND_ATTRIBUTES) {
       for (const element of all(root, `[data-${name}]`)) {
@@ -76,23 +76,23 @@ class Projector {
         this.bindings.push({element, name, isCell, slot: Number(element.dataset[name])});
       }
     }
-    // The page as written shows the last shot.
-    this.shown = this.advanced([], -1, shots.length - 1);
+    // The page as written shows the last frame.
+    this.shown = this.advanced([], -1, frames.length - 1);
   }
 
-  /** The values after shot `to`, given those after shot `from`. */
+  /** The values after frame `to`, given those after frame `from`. */
   advanced(values, from, to) {
     const result = values.slice();
-    for (const shot of this.shots.slice(from + 1, to + 1)) {
-      for (let i = 0; i < shot.length; i += 2) result[shot[i]] = shot[i + 1];
+    for (const frame of this.frames.slice(from + 1, to + 1)) {
+      for (let i = 0; i < frame.length; i += 2) result[frame[i]] = frame[i + 1];
     }
     return result;
   }
 
-  /** Shows a shot, and marks the table's cells that differ from an earlier shot's. */
-  show(shot, earlier) {
+  /** Shows a frame, and marks the table's cells that differ from an earlier frame's. */
+  show(frame, earlier) {
     const before = this.advanced([], -1, earlier);
-    const values = this.advanced(before, earlier, shot);
+    const values = this.advanced(before, earlier, frame);
     for (const {element, name, isCell, slot} of this.bindings) {
       if (isCell) element.classList.toggle("changed", values[slot] !== before[slot]);
       if (values[slot] === this.shown[slot]) continue;
@@ -105,10 +105,10 @@ class Projector {
 
 class Pager {
   constructor(root) {
-    const film = JSON.parse(root.querySelector("script").textContent);
+    const recording = JSON.parse(root.querySelector("script").textContent);
     this.root = root;
-    this.episodes = film.episodes;
-    this.projector = new Projector(root, film.shots);
+    this.episodes = recording.episodes;
+    this.player = new Player(root, recording.frames);
     this.timer = null;
     this.playing = null;
     root.prepend(document.getElementById("pager").content.cloneNode(true));
@@ -132,22 +132,22 @@ class Pager {
     return dial;
   }
 
-  /** Goes to a page, and to a place among its shots: by default the last, its episode's end. */
+  /** Goes to a page, and to a place among its frames: by default the last, its episode's end. */
   goTo(page, place = Infinity) {
     this.page = Math.max(0, Math.min(page, this.episodes.length - 1));
     const {number, first, last} = this.episodes[this.page];
     this.place = Math.min(place, last - first);
-    const shot = first + this.place;
-    // An episode with one shot has no start of its own to compare with.
+    const frame = first + this.place;
+    // An episode with one frame has no start of its own to compare with.
     const start = first < last ? first : Math.max(first - 1, 0);
-    this.projector.show(shot, shot === last ? start : Math.max(shot - 1, first));
+    this.player.show(frame, frame === last ? start : Math.max(frame - 1, first));
     Object.assign(this.episodeDial.slider, {max: this.episodes.length - 1, value: this.page});
     Object.assign(this.stepDial.slider, {max: last - first, value: this.place});
     this.episodeDial.slider.setAttribute("aria-valuetext", `episode ${number}`);
-    if (shot < last) this.revealChange();
+    if (frame < last) this.revealChange();
   }
 
-  /** One shot on or back, into the next or previous episode if need be. */
+  /** One frame on or back, into the next or previous episode if need be. */
   step(by) {
     const place = this.place + by;
     if (place < 0) this.goTo(this.page - 1);
@@ -224,4 +224,4 @@ function setUpKeys(pagers) {
 setUpTheme();
 all(document, ".views").forEach(setUpViews);
 all(document, ".sortable").forEach(setUpSorting);
-setUpKeys(all(document, ".film").map((film) => new Pager(film)));
+setUpKeys(all(document, ".recording").map((recording) => new Pager(recording)));

@@ -1,6 +1,6 @@
 // Prints the CPU seconds of qtab's `train` and of Q-learning written by hand, in one simulator.
 
-#include <qtab/experiment/simulator.h>
+#include <qtab/run/simulator.h>
 
 #include <array>
 #include <cstdio>
@@ -23,7 +23,7 @@ double with_qtab(std::uint64_t steps) {
       qtab::Outline{kStates, kActions},
       {.alpha = kAlpha, .gamma = kGamma, .epsilon = kEpsilon, .steps = steps, .max_steps = kDays});
   qtab::train(run, shop);
-  return run.state.table.leader(0).value;
+  return run.state.table.best(0).value;
 }
 
 double by_hand(std::uint64_t steps) {

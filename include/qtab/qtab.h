@@ -2,13 +2,15 @@
 
 // All that most programs need. The text and HTML of `qtab/view/` are included one by one.
 
-#include "qtab/experiment/agent.h"
-#include "qtab/experiment/diagnosis.h"
-#include "qtab/experiment/rollouts.h"
-#include "qtab/experiment/simulator.h"
-#include "qtab/experiment/sweep.h"
-#include "qtab/experiment/train.h"
-#include "qtab/io/agent_file.h"
-#include "qtab/io/open_world.h"
+#include "qtab/diagnose/diagnosis.h"
+#include "qtab/diagnose/stepped.h"
+#include "qtab/io/results/agent_file.h"
+#include "qtab/io/worlds/open_world.h"
 #include "qtab/model/builder.h"
 #include "qtab/model/from_data.h"
+#include "qtab/run/agent.h"
+#include "qtab/run/rollouts.h"
+#include "qtab/run/simulator.h"
+#include "qtab/run/train.h"
+#include "qtab/sweep/simulators.h"
+#include "qtab/sweep/sweep.h"

@@ -1,4 +1,4 @@
-#include "qtab/experiment/agent.h"
+#include "qtab/run/agent.h"
 
 #include "spaces.h"
 
@@ -17,11 +17,16 @@ class LoopAgent {
   }
 
   void observe(nb::handle state, nb::handle action, nb::handle reward, nb::handle next_state,
-               nb::handle terminated, nb::handle truncated, nb::handle next_mask) {
+               nb::handle terminated, nb::handle truncated, nb::handle next_mask,
+               nb::handle next_action) {
     const Transition transition{State(index_from("state", next_state)), number_from(reward.ptr()),
                                 flag_from(terminated.ptr()), flag_from(truncated.ptr())};
+    std::optional<Action> following;
+    if (!next_action.is_none() && !transition.terminated) {
+      following = index_from("next action", next_action);
+    }
     agent_.observe(index_from("state", state), index_from("action", action), transition,
-                   mask_from(next_mask));
+                   mask_from(next_mask), following);
   }
 
   const Run& run() const { return agent_.run(); }
@@ -53,8 +58,12 @@ void bind_agent(nb::module_& module) {
       .def("act", &LoopAgent::act, "state"_a, "mask"_a = nb::none(),
            "An action for the state, exploration included. `mask` has a 0 or a 1 for each action.")
       .def("observe", &LoopAgent::observe, "state"_a, "action"_a, "reward"_a, "next_state"_a,
-           "terminated"_a, "truncated"_a, "next_mask"_a = nb::none(),
-           "Learns from one step. Either flag ends the episode; a truncated step still bootstraps.")
+           "terminated"_a, "truncated"_a, "next_mask"_a = nb::none(), "next_action"_a = nb::none(),
+           "Learns from one step. Either flag ends the episode; a truncated step still "
+           "bootstraps.\n\n"
+           "Give `next_action` if you know the action that followed, as in a log. Without it, a "
+           "rule "
+           "that needs one picks it here, and the next `act` returns it.")
       .def_prop_ro("_run", &LoopAgent::run);
 }
 

@@ -6,11 +6,13 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "qtab/experiment/diagnosis.h"
-#include "qtab/experiment/statistics.h"
-#include "qtab/io/files.h"
+#include "qtab/diagnose/diagnosis.h"
+#include "qtab/io/codecs/files.h"
+#include "qtab/run/figures.h"
+#include "qtab/run/statistics.h"
 
 namespace qtab::python {
 
@@ -54,12 +56,13 @@ nb::bytes bytes_from(const std::function<void(const Sink&)>& write);
 nb::object figure(double value);
 nb::tuple tuple_of(const Estimate& estimate);
 nb::dict dict_of(const Settings& settings);
+/// Figures by name: those of the policy, or the rest.
+nb::dict dict_of(const Reading& reading, bool of_the_policy);
 std::optional<Window> window_from(const std::optional<std::string>& text);
 
-/// A message of the engine's, with its flags spelled as keywords.
-std::string with_keywords(std::string message, const Assignments& advice = {});
-/// Each as (code, message, advice).
-nb::list list_of(const std::vector<Warning>& warnings);
+/// Each as (code, message, advice), with settings spelled as keywords. `env_limit` is an
+/// environment's own step limit, which no keyword can raise.
+nb::list list_of(const std::vector<Warning>& warnings, std::optional<std::uint64_t> env_limit = {});
 /// `unused_settings`, but for those at their defaults, so that a run's settings can be given again.
 nb::list unused_among(std::vector<std::string> given, std::span<const Settings> cells);
 

@@ -1,9 +1,9 @@
 #pragma once
 
-// Blocks of a sweep's runs as they travel between processes.
+// Blocks of a sweep's runs as they travel between processes that have the same qtab.
 
-#include "qtab/experiment/sweep.h"
-#include "qtab/io/files.h"
+#include "qtab/io/codecs/files.h"
+#include "qtab/sweep/sweep.h"
 
 namespace qtab::python {
 

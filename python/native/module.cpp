@@ -6,21 +6,25 @@
 namespace qtab::python {
 namespace {
 
-void replace_all(std::string& text, const std::string& from, const std::string& to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-}
+std::string keyword_of(const std::string& name) { return name == "lambda" ? "lambda_" : name; }
 
-std::string keyword_of(const Setting& setting) {
-  return setting.name == "lambda" ? "lambda_" : setting.name;
+/// Python's spelling of a setting: max_steps=100, ties='random'.
+std::string as_keyword(const Mention& setting) {
+  const std::string& value = setting.value;
+  if (value.empty()) return keyword_of(setting.name);
+  const bool is_word = std::isalpha(static_cast<unsigned char>(value.front())) != 0;
+  return keyword_of(setting.name) + '=' +
+         (value == "true" ? "True"
+          : is_word       ? quote(value)
+                          : value);
 }
 
 void translate_error(const std::exception_ptr& thrown, void* input_error) {
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {
-    PyErr_SetString(static_cast<PyObject*>(input_error), with_keywords(error.what()).c_str());
+    PyErr_SetString(static_cast<PyObject*>(input_error),
+                    respelled(error.what(), error.mentions, as_keyword).c_str());
   } catch (const Interrupted&) {
     PyErr_SetNone(PyExc_KeyboardInterrupt);
   } catch (const std::system_error& error) {
@@ -31,8 +35,17 @@ void translate_error(const std::exception_ptr& thrown, void* input_error) {
 nb::list declared_settings() {
   nb::list list;
   for (const Setting& setting : all_settings()) {
-    list.append(nb::make_tuple(keyword_of(setting), setting.help, setting.range,
+    list.append(nb::make_tuple(keyword_of(setting.name), setting.help, setting.range,
                                to_text(setting.get(Settings()))));
+  }
+  return list;
+}
+
+nb::list declared_figures() {
+  nb::list list;
+  for (const Figure figure : run_figures()) {
+    const FigureInfo& info = kFigures[figure];
+    list.append(nb::make_tuple(info.name, info.group(), info.key()));
   }
   return list;
 }
@@ -54,6 +67,18 @@ nb::tuple tuple_of(const Estimate& estimate) {
   return nb::make_tuple(figure(estimate.mean), figure(estimate.low), figure(estimate.high));
 }
 
+nb::dict dict_of(const Reading& reading, bool of_the_policy) {
+  nb::dict dict;
+  for (const Figure number : run_figures()) {
+    const FigureInfo& info = kFigures[number];
+    if (info.of_the_policy() != of_the_policy) continue;
+    const double value = info.take(reading);
+    const bool whole = info.unit == FigureInfo::kCount && std::isfinite(value);
+    dict[nb::cast(info.name)] = whole ? nb::cast(static_cast<std::uint64_t>(value)) : figure(value);
+  }
+  return dict;
+}
+
 nb::dict dict_of(const Settings& settings) {
   nb::dict dict;
   for (const Setting& setting : all_settings()) {
@@ -71,30 +96,23 @@ std::optional<Window> window_from(const std::optional<std::string>& text) {
   return text ? std::optional(parse_window("window", *text)) : std::nullopt;
 }
 
-std::string with_keywords(std::string message, const Assignments& advice) {
-  for (const auto& [name, value] : advice) {
-    const Setting& setting = find_setting(name);
-    const bool is_word = std::isalpha(static_cast<unsigned char>(value.front())) != 0;
-    replace_all(message, setting.flag() + ' ' + value,
-                keyword_of(setting) + '=' + (is_word ? quote(value) : value));
-  }
-  // Backwards, since a flag can begin with one that was declared before it.
-  const auto settings = all_settings();
-  std::for_each(settings.rbegin(), settings.rend(), [&](const Setting& setting) {
-    replace_all(message, setting.flag(), keyword_of(setting));
-  });
-  replace_all(message, "--exact", "exact=True");
-  for (const std::string name : {"window", "runs", "checkpoints", "within"}) {
-    replace_all(message, "--" + name, name);
-  }
-  return message;
-}
-
-nb::list list_of(const std::vector<Warning>& warnings) {
+nb::list list_of(const std::vector<Warning>& warnings, std::optional<std::uint64_t> env_limit) {
+  const auto past_env_limit = [&](const std::string& name, const std::string& value) {
+    return env_limit && name == "max_steps" && !value.empty() && value != "auto" &&
+           std::stoull(value) > *env_limit;
+  };
+  const auto spelling = [&](const Mention& setting) {
+    return past_env_limit(setting.name, setting.value)
+               ? "an environment with max_episode_steps=" + setting.value
+               : as_keyword(setting);
+  };
   nb::list list;
   for (const Warning& warning : warnings) {
-    list.append(nb::make_tuple(warning.code, with_keywords(warning.message, warning.advice),
-                               warning.advice));
+    nb::dict advice;
+    for (const auto& [name, value] : warning.advice) {
+      if (!past_env_limit(name, value)) advice[name.c_str()] = value;
+    }
+    list.append(nb::make_tuple(warning.code, warning.spelled(spelling), advice));
   }
   return list;
 }
@@ -130,6 +148,7 @@ NB_MODULE(_core, module) {
           "share_done", [](const Task& task) { return task.share_done.load(); },
           [](Task& task, double share) { task.share_done = share; });
   module.def("declared_settings", declared_settings);
+  module.def("declared_figures", declared_figures);
   module.def("setting_name", [](const std::string& name) { return find_setting(name).name; });
   module.def("parse_count",
              [](const std::string& what, const std::string& text, std::uint64_t least) {

@@ -1,6 +1,6 @@
 #include "runs.h"
-#include "qtab/experiment/rollouts.h"
-#include "qtab/io/agent_file.h"
+#include "qtab/io/results/agent_file.h"
+#include "qtab/run/rollouts.h"
 #include "qtab/view/report.h"
 #include "qtab/view/run_text.h"
 #include "spaces.h"
@@ -11,22 +11,24 @@ namespace {
 using SharedWorld = std::shared_ptr<const World>;
 
 /// A policy's exact figures, with what is needed to show them.
-struct Judgement {
+struct Assessed {
   SharedWorld world;
   Settings settings;
   Assessment assessment;
+  Reading reading = {};  ///< Of the run that learned it, if there is one.
 };
 
 Effort effort_of(double steps, bool exact, Task& task) {
   return exact ? Effort{.stop = &task.stop} : effort_for(steps, &task.stop);
 }
 
-Judgement judge_run(const Run& run, bool exact, Task& task) {
-  return {run.world, run.settings, assess(run, effort_of(run.totals().steps, exact, task))};
+Assessed judge_run(const Run& run, bool exact, Task& task) {
+  return {run.world, run.settings, assess(run, effort_of(run.totals().steps, exact, task)),
+          run.reading()};
 }
 
-Judgement judge_table(const SharedWorld& world, const std::optional<Matrix>& table,
-                      const Assignments& given, bool exact, Task& task) {
+Assessed judge_table(const SharedWorld& world, const std::optional<Matrix>& table,
+                     const Assignments& given, bool exact, Task& task) {
   const Settings settings = resolve(with_assignments({}, given), outline_of(world->model));
   const auto values = span_of(table);
   const auto q = table ? transferred_table(Table(table->shape(1), {values.begin(), values.end()}),
@@ -37,15 +39,15 @@ Judgement judge_table(const SharedWorld& world, const std::optional<Matrix>& tab
                        effort_of(kJudgingSteps, exact, task))};
 }
 
-Judgement solve_world(const SharedWorld& world, const Assignments& given, bool exact, Task& task) {
+Assessed solve_world(const SharedWorld& world, const Assignments& given, bool exact, Task& task) {
   const Settings settings = resolve(with_assignments({}, given), outline_of(world->model));
   const Effort effort = effort_of(kJudgingSteps, exact, task);
-  Judgement judgement{world, settings, {}};
-  Solved& solved = judgement.assessment;
-  solved = solve_in_full(world->model, settings.gamma, *settings.max_steps, effort);
-  judgement.assessment.warnings =
-      diagnose_solution(*world, solved, settings.gamma, *settings.max_steps, effort);
-  return judgement;
+  Assessed assessed{world, settings, {}};
+  ExactAnswer& answer = assessed.assessment;
+  answer = solve_in_full(world->model, settings.gamma, *settings.max_steps, effort);
+  assessed.assessment.warnings =
+      diagnose_solution(*world, answer, settings.gamma, *settings.max_steps, effort);
+  return assessed;
 }
 
 /// The policy where there is a world to draw it in, else the curves.
@@ -56,22 +58,22 @@ std::vector<std::string> drawings_of(const Run& run) {
   return drawings;
 }
 
-void bind_judgements(nb::module_& module) {
-  using J = Judgement;
-  nb::class_<J>(module, "Judgement")
-      .def_prop_ro("score",
-                   [](const J& j) {
-                     const Score& score = j.assessment.score;
-                     return nb::make_tuple(figure(score.value), figure(score.episode_return),
-                                           figure(score.success));
-                   })
+void bind_assessments(nb::module_& module) {
+  using J = Assessed;
+  nb::class_<J>(module, "Assessment")
+      .def_prop_ro("figures",
+                   [](const J& j) { return dict_of(judged(j.reading, j.assessment), true); })
       .def_prop_ro("optimal",
                    [](const J& j) {
                      const Optimum& optimal = j.assessment.optimal;
                      return nb::make_tuple(figure(optimal.value), figure(optimal.episode_return));
                    })
-      .def_prop_ro("gap", [](const J& j) { return figure(j.assessment.gap); })
-      .def_prop_ro("warnings", [](const J& j) { return list_of(j.assessment.warnings); })
+      .def(
+          "warnings",
+          [](const J& j, std::optional<std::uint64_t> env_limit) {
+            return list_of(j.assessment.warnings, env_limit);
+          },
+          nb::arg().none())
       .def("policy", [](const J& j) { return array_of(j.assessment.policy); })
       .def("optimal_policy", [](const J& j) { return array_of(j.assessment.solution.policy); })
       .def("optimal_q",
@@ -87,8 +89,8 @@ void bind_judgements(nb::module_& module) {
   module.def("solve", solve_world, WithoutGil());
   module.def(
       "run_report",
-      [](const Run& run, const J* judgement, Task& task) {
-        return run_report(run, judgement != nullptr ? &judgement->assessment : nullptr, &task.stop);
+      [](const Run& run, const J* assessed, Task& task) {
+        return run_report(run, assessed != nullptr ? &assessed->assessment : nullptr, &task.stop);
       },
       nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
   module.def("run_svgs", drawings_of, WithoutGil());
@@ -97,9 +99,9 @@ void bind_judgements(nb::module_& module) {
 /// Rows of episode, step, mean return, success and mean length.
 nb::object curve_of(const Run& run) {
   std::vector<double> rows;
-  Tally from{};
+  RunTotals from{};
   for (const History::Point& point : run.history.points) {
-    const EpisodeMeans means = means_between(from, point.totals, run.names_goals());
+    const EpisodeMeans means = reading_between(from, point.totals, run.names_goals()).training();
     from = point.totals;
     rows.insert(rows.end(), {double(from.episodes), double(from.steps), means.mean_return,
                              means.success, means.mean_length});
@@ -158,9 +160,8 @@ TrainOptions train_options(const Run& run, const std::optional<std::string>& win
           }};
 }
 
-nb::tuple tuple_of(const EpisodeMeans& means) {
-  return nb::make_tuple(figure(means.mean_return), figure(means.success),
-                        figure(means.mean_length));
+nb::tuple tuple_of(const Training& training) {
+  return nb::make_tuple(dict_of(training.reading, false), training.seconds);
 }
 
 void bind_runs(nb::module_& module) {
@@ -183,10 +184,7 @@ void bind_runs(nb::module_& module) {
            [](const Run& run) { return array_of(run.state.visits, run.state.table.actions()); })
       .def("policy", [](const Run& run) { return array_of(run.policy()); })
       .def("curve", curve_of)
-      .def("means",
-           [](const Run& run) {
-             return tuple_of(means_between({}, run.totals(), run.names_goals()));
-           })
+      .def("figures", [](const Run& run) { return dict_of(run.reading(), false); })
       .def("best_action", best_action, nb::arg(), nb::arg().none())
       .def("heading", [](const Run& run) { return run_heading(run, {}); })
       .def("resumed",
@@ -207,7 +205,7 @@ void bind_runs(nb::module_& module) {
               const nb::gil_scoped_release released;
               return train(run, options);
             }();
-            return nb::make_tuple(tuple_of(training.means), training.seconds);
+            return tuple_of(training);
           },
           nb::arg().none(), nb::arg())
       .def("save", save_agent, WithoutGil())
@@ -224,7 +222,7 @@ void bind_runs(nb::module_& module) {
     const nb::gil_scoped_release released;
     return parse_agent(content, name);
   });
-  bind_judgements(module);
+  bind_assessments(module);
 }
 
 }  // namespace qtab::python

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bindings.h"
-#include "qtab/experiment/train.h"
+#include "qtab/run/train.h"
 
 namespace qtab::python {
 
@@ -9,6 +9,7 @@ namespace qtab::python {
 TrainOptions train_options(const Run& run, const std::optional<std::string>& window,
                            std::function<void(double)> on_progress);
 
-nb::tuple tuple_of(const EpisodeMeans& means);
+/// Its figures and its seconds.
+nb::tuple tuple_of(const Training& training);
 
 }  // namespace qtab::python

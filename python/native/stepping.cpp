@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "blocks.h"
-#include "qtab/experiment/rollouts.h"
+#include "qtab/diagnose/stepped.h"
+#include "qtab/sweep/simulators.h"
 #include "runs.h"
 #include "spaces.h"
 
@@ -54,8 +55,8 @@ class GymSimulator {
   ActionMask mask() const { return mask_; }
   const Sightings& seen() const { return seen_; }
 
-  void check_fits(const Table& table) const {
-    if (actions_.size() != table.actions()) throw InputError("the table has other actions");
+  void check_fits(std::size_t actions) const {
+    if (actions_.size() != actions) throw InputError("the table has other actions");
   }
 
  private:
@@ -108,13 +109,8 @@ class GymSimulator {
   std::uint64_t steps_ = 0;
 };
 
-/// Unrelated to the training's seed, and small enough for NumPy's legacy generator.
-std::uint64_t derived_seed(std::uint64_t seed, StreamUse use) {
-  return seeded_stream(seed, use).next() >> 33;
-}
-
 void prepare(GymSimulator& simulator, const Run& run) {
-  simulator.check_fits(run.state.table);
+  simulator.check_fits(run.state.table.actions());
   const std::uint64_t seed = run.settings.seed;
   const std::uint64_t steps = run.totals().steps;
   simulator.seed(steps == 0 ? seed : derived_seed(seed + steps, StreamUse::kWorld));
@@ -122,11 +118,9 @@ void prepare(GymSimulator& simulator, const Run& run) {
 
 Rollouts rolled_out(GymSimulator& simulator, const Table& table, const Settings& settings,
                     std::uint64_t steps_trained, std::optional<std::uint64_t> episodes) {
-  simulator.check_fits(table);
+  simulator.check_fits(table.actions());
   simulator.seed(derived_seed(settings.seed, StreamUse::kPlay));
-  RolloutPlan plan = rollouts_for(settings, steps_trained);
-  if (episodes) plan = {plan.gamma, plan.max_steps, *episodes};
-  return roll_out(table, simulator, plan);
+  return roll_out(table, simulator, rollouts_for(settings, steps_trained, episodes));
 }
 
 nb::tuple rollout_figures(const Rollouts& rollouts) {
@@ -139,7 +133,7 @@ nb::tuple train_stepped(GymSimulator& simulator, Run& run, const std::optional<s
   prepare(simulator, run);
   const Training training =
       train(run, simulator, train_options(run, window, [&](double done) { on_progress(done); }));
-  return nb::make_tuple(tuple_of(training.means), training.seconds);
+  return tuple_of(training);
 }
 
 /// The rollouts, or None if none are wanted, and the warnings.
@@ -168,15 +162,18 @@ nb::tuple judge_stepped_table(GymSimulator& simulator, const Outline& outline, c
 }
 
 nb::bytes run_of_sweep(GymSimulator& simulator, const Outline& outline, const SweepPlan& plan,
-                       std::uint64_t index, std::optional<std::uint64_t> episodes) {
-  if (index >= plan.total_runs()) throw nb::index_error("no such run");
-  Run run = start_run(outline, plan.settings_of(index));
-  prepare(simulator, run);
-  RunResult result = run_stepped(run, plan, index, begin_episode(run, simulator));
-  const Rollouts rollouts =
-      rolled_out(simulator, run.state.table, run.settings, result.steps, episodes);
-  result.greedy = {rollouts.value.mean, rollouts.episode_return.mean, rollouts.success.mean};
-  return bytes_from([&](const Sink& sink) { write_result(result, sink); });
+                       std::uint64_t index) {
+  simulator.check_fits(outline.actions);
+  const auto seeded = [&](std::uint64_t seed) -> GymSimulator& {
+    simulator.seed(seed);
+    return simulator;
+  };
+  std::string bytes;
+  // One thread is the calling one, which holds the GIL.
+  run_block(factory_of(outline, seeded), plan, index, 1, {.threads = 1}, [&](const RunResult& run) {
+    write_result(run, [&](std::string_view piece) { bytes += piece; });
+  });
+  return nb::bytes(bytes.data(), bytes.size());
 }
 
 }  // namespace
@@ -192,7 +189,7 @@ void bind_stepping(nb::module_& module) {
       .def("train", train_stepped, nb::arg(), nb::arg().none(), nb::arg())
       .def("judge_run", judge_stepped_run, nb::arg(), nb::arg().none())
       .def("judge_table", judge_stepped_table)
-      .def("run_of_sweep", run_of_sweep, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+      .def("run_of_sweep", run_of_sweep);
 }
 
 }  // namespace qtab::python

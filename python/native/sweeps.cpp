@@ -2,8 +2,8 @@
 
 #include "bindings.h"
 #include "blocks.h"
-#include "qtab/io/result_csv.h"
-#include "qtab/io/result_json.h"
+#include "qtab/io/results/result_csv.h"
+#include "qtab/io/results/result_json.h"
 #include "qtab/view/report.h"
 #include "qtab/view/sweep_text.h"
 
@@ -13,25 +13,27 @@ namespace {
 using Axes = std::vector<std::pair<std::string, std::vector<std::string>>>;
 using Watched = std::optional<std::pair<State, Action>>;
 using Span = std::optional<std::pair<std::uint64_t, std::uint64_t>>;
+using Count = std::optional<std::uint64_t>;
 /// As much of a plan as carrying out its runs takes.
 using PlanState =
-    std::tuple<std::vector<Assignments>, std::uint64_t, Span, std::uint64_t, Watched, bool>;
+    std::tuple<std::vector<Assignments>, std::uint64_t, Span, std::uint64_t, Watched, bool, Count>;
 
 struct SweepResult {
   std::shared_ptr<const World> world;
   Sweep sweep = {};
-  std::vector<RunResult> runs = {};  ///< Without their curves.
+  std::vector<std::pair<std::uint64_t, FigureValues>> runs = {};
 
   SweepOptions options(Task& task) {
-    return {.stop = &task.stop, .on_run = [this](const RunResult& run) {
-              runs.push_back({run.index, run.episodes, run.steps, run.training, run.greedy});
+    return {.stop = &task.stop, .on_run = [this](std::uint64_t index, const FigureValues& figures) {
+              runs.emplace_back(index, figures);
             }};
   }
 };
 
 SweepPlan make_plan(const Outline& world, const Axes& lists, std::uint64_t runs,
                     const std::optional<std::string>& window, std::uint64_t checkpoints,
-                    const Watched& watched, double within, const std::string& rank_by, bool exact) {
+                    const Watched& watched, double within, const std::string& rank_by, bool exact,
+                    Count eval_episodes) {
   std::vector<Axis> axes;
   axes.reserve(lists.size());
   for (const auto& [name, values] : lists) axes.push_back({name, values});
@@ -41,7 +43,8 @@ SweepPlan make_plan(const Outline& world, const Axes& lists, std::uint64_t runs,
                  .checkpoints = checkpoints,
                  .within = within,
                  .rank_by = rank_by,
-                 .exact = exact};
+                 .exact = exact,
+                 .eval_episodes = eval_episodes};
   if (watched) plan.watched = {watched->first, watched->second};
   return resolve(std::move(plan), world);
 }
@@ -56,7 +59,8 @@ std::pair<SweepPlan, std::uint64_t> part_of(const SweepPlan& plan, std::uint64_t
            .window = plan.window,
            .checkpoints = plan.checkpoints,
            .watched = plan.watched,
-           .exact = plan.exact},
+           .exact = plan.exact,
+           .eval_episodes = plan.eval_episodes},
           first % plan.runs};
 }
 
@@ -73,12 +77,17 @@ PlanState state_of(const SweepPlan& plan) {
           plan.window ? Span({plan.window->first, plan.window->last}) : Span(),
           plan.checkpoints,
           plan.watched ? Watched({plan.watched->state, plan.watched->action}) : Watched(),
-          plan.exact};
+          plan.exact,
+          plan.eval_episodes};
 }
 
 void restore_plan(SweepPlan& place, const PlanState& state) {
-  const auto& [cells, runs, window, checkpoints, watched, exact] = state;
-  SweepPlan plan{.cells = {}, .runs = runs, .checkpoints = checkpoints, .exact = exact};
+  const auto& [cells, runs, window, checkpoints, watched, exact, eval_episodes] = state;
+  SweepPlan plan{.cells = {},
+                 .runs = runs,
+                 .checkpoints = checkpoints,
+                 .exact = exact,
+                 .eval_episodes = eval_episodes};
   for (const Assignments& cell : cells) plan.cells.push_back(with_assignments({}, cell));
   if (window) plan.window = {window->first, window->second};
   if (watched) plan.watched = {watched->first, watched->second};
@@ -98,7 +107,7 @@ SweepResult sweep_here(std::shared_ptr<const World> world, const SweepPlan& plan
 /// `blocks_of(plan)` yields the bytes of the plan's results, in order.
 SweepResult sweep_through(std::shared_ptr<const World> world, const SweepPlan& plan,
                           const nb::callable& blocks_of, Task& task) {
-  const auto runner = [&](const SweepPlan& part, const ResultSink& sink) {
+  const auto runner = [&](const SweepPlan& part, const SweepOptions&, const ResultSink& sink) {
     const nb::gil_scoped_acquire held;
     std::uint64_t next_index = 0;
     const nb::object blocks = blocks_of(SweepPlan(part));
@@ -122,7 +131,7 @@ nb::bytes run_block_here(const World& world, const SweepPlan& plan, std::uint64_
 nb::bytes csv_of(const SweepResult& result) {
   return bytes_from([&](const Sink& sink) {
     SweepCsv csv(result.sweep.plan, sink);
-    for (const RunResult& run : result.runs) csv.add(run);
+    for (const auto& [index, figures] : result.runs) csv.add(index, figures);
   });
 }
 
@@ -140,7 +149,12 @@ void bind_sweeps(nb::module_& module) {
       .def("__setstate__", restore_plan);
   using R = SweepResult;
   nb::class_<R>(module, "Sweep")
-      .def_prop_ro("warnings", [](const R& result) { return list_of(result.sweep.warnings); })
+      .def(
+          "warnings",
+          [](const R& result, Count env_limit) {
+            return list_of(result.sweep.warnings, env_limit);
+          },
+          nb::arg().none())
       .def("csv", csv_of)
       .def("json",
            [](const R& r) {
@@ -155,7 +169,7 @@ void bind_sweeps(nb::module_& module) {
       .def(
           "report", [](const R& r) { return sweep_report(r.world.get(), r.sweep); }, WithoutGil());
   module.def("make_plan", make_plan, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
-             nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+             nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
   module.def("sweep_here", sweep_here, WithoutGil());
   module.def("sweep_through", sweep_through, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(),
              WithoutGil());

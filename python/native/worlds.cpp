@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "bindings.h"
-#include "qtab/io/agent_file.h"
-#include "qtab/io/open_world.h"
-#include "qtab/io/world_json.h"
+#include "qtab/io/results/agent_file.h"
+#include "qtab/io/worlds/open_world.h"
+#include "qtab/io/worlds/world_json.h"
 #include "qtab/model/from_data.h"
 #include "qtab/view/policy_text.h"
 #include "qtab/view/run_text.h"

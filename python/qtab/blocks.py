@@ -20,8 +20,8 @@ from typing import Any, Protocol
 
 from . import _core
 from .model import Model
-from .subject import Stepped
-from .waiting import TICK_SECONDS
+from .progress import TICK_SECONDS
+from .worlds import Stepped
 
 LANES = 32
 FULL_BLOCK = 8 * LANES  # Lanes idle as a block ends, and with this many runs that hardly counts.
@@ -65,7 +65,6 @@ class ModelJob:
 class SteppedJob:
     open_env: Callable[[], contextlib.AbstractContextManager[Any]]
     action_mask: bool
-    eval_episodes: int | None
 
     def block_size(self, runs: int, workers: int) -> int:
         return _balanced_size(runs, workers)
@@ -76,10 +75,8 @@ class SteppedJob:
 
     def run_one(self, plan: _core.Plan, index: int) -> bytes:
         with self.open_env() as env:
-            subject = Stepped(env, "", self.action_mask)
-            return subject.simulator.run_of_sweep(
-                subject.outline(), plan, index, self.eval_episodes
-            )
+            opened = Stepped(env, "", self.action_mask)
+            return opened.simulator.run_of_sweep(opened.outline(), plan, index)
 
 
 def _blocks(job: Job, plan: _core.Plan, workers: int) -> list[Block]:

@@ -9,11 +9,9 @@ import numpy as np
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 from numpy.typing import ArrayLike
 
-from . import _core, arrays, trust
+from . import _core, arrays, wrappers
 from ._core import InputError
-from .environments import Env
-from .figures import warn
-from .model import Model
+from .settings import options_of
 from .spaces import Spaces
 
 RESETS_TO_FIND_THE_START = 100
@@ -82,11 +80,11 @@ def _likely_builtins(base: Any, action_mask: bool) -> Iterator[tuple[str, dict[s
         yield "Taxi-v4", {"is_rainy": True, "rainy_probability": chance, **mask}
 
 
-def _dressed(world: _core.World, base: Any, action_mask: bool) -> _core.World:
+def _as_builtin(world: _core.World, base: Any, action_mask: bool) -> _core.World:
     """The built-in that has the very same table, if one has, for its goals and its picture."""
     for name, options in _likely_builtins(base, action_mask):
         try:
-            builtin = Model(name, **options)._world
+            builtin = _core.open_world(name, options_of(options))
         except InputError:
             continue
         if builtin.same_but_for_goals(world):
@@ -94,21 +92,18 @@ def _dressed(world: _core.World, base: Any, action_mask: bool) -> _core.World:
     return world
 
 
-def compile_table(env: Any, action_mask: bool = False, start: ArrayLike | None = None) -> Model:
-    base = trust.layers(env)[-1]
-    if type(base) is Env and start is None:
-        return Model._of(base.model._world.with_step_limit(trust.step_limit(env)))
+def compile_table(
+    env: Any, action_mask: bool = False, start: ArrayLike | None = None
+) -> tuple[_core.World, str]:
+    """The world, and the description of its spaces."""
+    base = wrappers.layers(env)[-1]
+    # Not a subclass of `qtab.Env`, which may have a table of its own.
+    if "_qtab_world" in vars(type(base)) and start is None:
+        return base._qtab_world.with_step_limit(wrappers.step_limit(env)), ""
     if not hasattr(base, "P"):
         raise InputError(f"{type(base).__name__} has no transition table P")
     spaces = Spaces.of(base, action_mask)
     start = _start(base, spaces) if start is None else start
-    frame = arrays.frame(*spaces.shape, start, trust.step_limit(env), False)
+    frame = arrays.frame(*spaces.shape, start, wrappers.step_limit(env), False)
     world = _core.world_from_moves(type(base).__name__, frame, _moves(base, spaces, action_mask))
-    return Model._of(_dressed(world, base, action_mask), spaces.text)
-
-
-def compile_on_trust(env: Any, start: ArrayLike | None) -> Model:
-    model = compile_table(env, start=start)
-    if difference := next(trust.known_differences(env), None):
-        warn(f"the model may differ from the environment: {difference}")
-    return model
+    return _as_builtin(world, base, action_mask), spaces.text

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._core import InputError
+from ._core import InputError, World
 from .arrays import whole_numbers
 from .model import Model, Path
 
@@ -55,6 +55,11 @@ class Env(gymnasium.Env[Any, Any]):
     @property
     def model(self) -> Model:
         return self._model
+
+    @property
+    def _qtab_world(self) -> World:
+        """By this the modules that `Model` imports know an `Env`, without importing it."""
+        return self._model._world
 
     @property
     def restricts_actions(self) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import inspect
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -37,6 +37,10 @@ class Score(Generic[Figure]):
     return_: Figure
     success: Figure
 
+    @classmethod
+    def _of(cls, figures: Mapping[str, Figure]) -> Score[Figure]:
+        return cls(figures["greedy_value"], figures["greedy_return"], figures["greedy_success"])
+
 
 @dataclass(frozen=True)
 class Optimum:
@@ -53,6 +57,10 @@ class Training(Generic[Figure]):
     mean_return: Figure
     success: Figure
     mean_length: Figure
+
+    @classmethod
+    def _of(cls, figures: Mapping[str, Figure]) -> Training[Figure]:
+        return cls(*(figures[f"training_{field.name}"] for field in fields(cls)))
 
 
 @dataclass(frozen=True)
@@ -112,20 +120,8 @@ def warn(message: str) -> None:
     warnings.warn(message, QtabWarning, stacklevel=level)
 
 
-def diagnoses(
-    found: Iterable[tuple[str, str, list[tuple[str, str]]]], env_limit: int | None = None
-) -> list[Diagnosis]:
-    """`env_limit` is an environment's own step limit, which no keyword can raise."""
-
-    def feasible(code: str, message: str, advice: dict[str, str]) -> Diagnosis:
-        if env_limit is not None and int(advice.get("max_steps", 0)) > env_limit:
-            steps = advice.pop("max_steps")
-            message = message.replace(
-                f"max_steps={steps}", f"an environment with max_episode_steps={steps}"
-            )
-        return Diagnosis(code, message, advice)
-
-    return [feasible(code, message, dict(advice)) for code, message, advice in found]
+def diagnoses(found: Iterable[tuple[str, str, dict[str, str]]]) -> list[Diagnosis]:
+    return [Diagnosis(*warning) for warning in found]
 
 
 def announce(found: Iterable[Diagnosis]) -> None:

@@ -11,10 +11,10 @@ from . import _core
 from ._core import InputError
 from .agent import Agent
 from .figures import Diagnosis, Floats, Optimum, Policy, Rollouts, Score, announce, diagnoses
+from .progress import Progress, wait_for
 from .run import Run
 from .settings import Assignments, assignments_of, count_of, table_of
-from .subject import Compiled, Stepped, World, is_env, open_subject
-from .waiting import Progress, wait_for
+from .worlds import Compiled, Stepped, World, is_env, open_world
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -49,8 +49,8 @@ class Evaluation:
         return self._text.rstrip()
 
 
-def _given(subject: Compiled | Stepped, **settings: object) -> Assignments:
-    return [(name, subject.limited(name, text)) for name, text in assignments_of(settings)]
+def _given(opened: Compiled | Stepped, **settings: object) -> Assignments:
+    return [(name, opened.limited(name, text)) for name, text in assignments_of(settings)]
 
 
 def solve(
@@ -63,19 +63,19 @@ def solve(
     progress: Progress = True,
 ) -> Solution:
     """Works out a world's optimum. An environment must be one that is compiled."""
-    subject = open_subject(world, action_mask)
-    if isinstance(subject, Stepped):
+    opened = open_world(world, action_mask)
+    if isinstance(opened, Stepped):
         raise InputError(
-            f"only a table can be solved, and this environment must be stepped: {subject.reason}. "
+            f"only a table can be solved, and this environment must be stepped: {opened.reason}. "
             "If it has a table P that you trust, use qtab.Model.from_gymnasium(env)"
         )
-    native, given = subject.model._world, _given(subject, gamma=gamma, max_steps=max_steps)
+    native, given = opened.model._world, _given(opened, gamma=gamma, max_steps=max_steps)
     solved = wait_for("Solving", progress, lambda task: _core.solve(native, given, exact, task))
     solution = Solution(
         solved.optimal_q(),
         solved.optimal_policy(),
         Optimum(*solved.optimal),
-        diagnoses(solved.warnings, subject.env_limit),
+        diagnoses(solved.warnings(opened.env_limit)),
         native.heading() + solved.solution_text(),
     )
     announce(solution.warnings)
@@ -83,21 +83,19 @@ def solve(
 
 
 def _roll_out(
-    subject: Stepped, table: Floats | None, given: Assignments, episodes: int
+    opened: Stepped, table: Floats | None, given: Assignments, episodes: int
 ) -> Evaluation:
     if table is None:
-        raise InputError(f"the random policy is judged only in a model, and {subject.reason}")
+        raise InputError(f"the random policy is judged only in a model, and {opened.reason}")
     if np.any(np.isnan(table) | np.isposinf(table)):
         raise InputError("the table holds NaN or +inf; -inf marks an action that is not allowed")
-    figures, policy, found = subject.simulator.judge_table(
-        subject.outline(), table, given, episodes
-    )
+    figures, policy, found = opened.simulator.judge_table(opened.outline(), table, given, episodes)
     rollouts = Rollouts._of(figures)
     return Evaluation(
         rollouts.means,
         policy,
-        subject.path,
-        subject.reason,
+        opened.path,
+        opened.reason,
         str(rollouts),
         rollouts=rollouts,
         warnings=diagnoses(found),
@@ -105,21 +103,21 @@ def _roll_out(
 
 
 def _judge_exactly(
-    subject: Compiled, table: Floats | None, given: Assignments, exact: bool, progress: Progress
+    opened: Compiled, table: Floats | None, given: Assignments, exact: bool, progress: Progress
 ) -> Evaluation:
-    native = subject.model._world
+    native = opened.model._world
     judged = wait_for(
         "Judging", progress, lambda task: _core.judge_table(native, table, given, exact, task)
     )
     return Evaluation(
-        Score(*judged.score),
+        Score._of(judged.figures),
         judged.policy(),
-        subject.path,
-        subject.reason,
+        opened.path,
+        opened.reason,
         native.heading() + judged.text(),
         Optimum(*judged.optimal),
-        judged.gap,
-        warnings=diagnoses(judged.warnings, subject.env_limit),
+        judged.figures["gap"],
+        warnings=diagnoses(judged.warnings(opened.env_limit)),
     )
 
 
@@ -149,12 +147,12 @@ def evaluate(
     if isinstance(q, Run | Agent):
         gamma = q.settings["gamma"] if gamma is None else gamma
         q = q.q
-    subject = open_subject(world, bool(action_mask), step)
-    table = None if q is None else table_of(q, *subject.shape)
-    given = _given(subject, gamma=0.99 if gamma is None else gamma, max_steps=max_steps, seed=seed)
-    if isinstance(subject, Stepped):
-        evaluation = _roll_out(subject, table, given, count_of("eval_episodes", eval_episodes))
+    opened = open_world(world, bool(action_mask), step)
+    table = None if q is None else table_of(q, *opened.shape)
+    given = _given(opened, gamma=0.99 if gamma is None else gamma, max_steps=max_steps, seed=seed)
+    if isinstance(opened, Stepped):
+        evaluation = _roll_out(opened, table, given, count_of("eval_episodes", eval_episodes))
     else:
-        evaluation = _judge_exactly(subject, table, given, exact, progress)
+        evaluation = _judge_exactly(opened, table, given, exact, progress)
     announce(evaluation.warnings)
     return evaluation

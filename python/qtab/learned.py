@@ -15,7 +15,8 @@ Value = TypeVar("Value")
 
 
 class Learner(Protocol):
-    _run: _core.Run
+    @property
+    def _run(self) -> _core.Run: ...
 
 
 class Reading(property, Generic[Value]):

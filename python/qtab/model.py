@@ -10,15 +10,9 @@ from numpy.typing import ArrayLike
 
 from . import _core, arrays
 from .figures import Floats, warn
-from .settings import text_of
+from .settings import options_of
 
 Path = str | os.PathLike[str]
-
-
-def _option_text(value: Any) -> str:
-    if isinstance(value, list | tuple | np.ndarray):
-        return ",".join(map(_option_text, value))
-    return "none" if value is None else text_of(value)
 
 
 class Model:
@@ -34,7 +28,7 @@ class Model:
         name = os.fspath(name_or_path)
         if "." in name or os.sep in name:
             os.stat(name)  # Raises FileNotFoundError, as Python programs expect.
-        self._world = _core.open_world(name, [(k, _option_text(v)) for k, v in options.items()])
+        self._world = _core.open_world(name, options_of(options))
         self._spaces = ""
 
     @classmethod
@@ -108,9 +102,12 @@ class Model:
         a probability for each; without it, `initial_state_distrib`, or the one state that `reset`
         always gives.
         """
-        from . import compiling
+        from . import compiling, wrappers  # They need Gymnasium, which is optional.
 
-        return compiling.compile_on_trust(env, start)
+        model = cls._of(*compiling.compile_table(env, start=start))
+        if difference := next(wrappers.known_differences(env), None):
+            warn(f"the model may differ from the environment: {difference}")
+        return model
 
     @property
     def name(self) -> str:

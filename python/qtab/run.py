@@ -14,15 +14,14 @@ from numpy.typing import ArrayLike
 from . import _core, learned
 from .figures import Curve, Diagnosis, Optimum, Rollouts, Score, Training, diagnoses
 from .model import Model, Path
+from .progress import Progress, wait_for
 from .spaces import Spaces
-from .waiting import Progress, wait_for
 
 
 class Run:
     """A trained table with its figures. It never changes; `qtab.resume` gives a further one.
 
     Attributes:
-        training: Means over the episodes of training, or of `window`.
         seconds: How long the training took; 0 once saved and loaded.
         rollouts: The greedy policy's figures with intervals, if the environment was stepped.
         path_reason: Why `path` is what it is.
@@ -41,7 +40,7 @@ class Run:
         self._env_limit: int | None = None
         self._noted: list[Diagnosis] = []
         self.path_reason = path_reason
-        self.training: Training[float | None] = Training(*run.means())
+        self._trained = run.figures()
         self.seconds = 0.0
         self.rollouts: Rollouts | None = None
 
@@ -60,25 +59,37 @@ class Run:
         return None if world is None else Model._of(world, self._run.spaces)
 
     @property
+    def figures(self) -> dict[str, float | None]:
+        """Every figure, under the name of its column in a sweep's `to_pandas()`."""
+        unknown = dict.fromkeys(name for name, _, _ in _core.declared_figures())
+        if self._assessment is not None:
+            return unknown | self._trained | self._assessment.figures
+        sampled = {} if self.rollouts is None else vars(self.rollouts.means)
+        return unknown | self._trained | {f"greedy_{k.strip('_')}": v for k, v in sampled.items()}
+
+    @property
+    def training(self) -> Training[float | None]:
+        """Means over the episodes of training, or of `window`."""
+        return Training._of(self._trained)
+
+    @property
     def greedy(self) -> Score[float | None]:
         """The greedy policy's figures: exact in a model, else the means of `rollouts`."""
-        if self._judgement is not None:
-            return Score(*self._judgement.score)
-        return Score(None, None, None) if self.rollouts is None else self.rollouts.means
+        return Score._of(self.figures)
 
     @property
     def optimal(self) -> Optimum:
-        return Optimum(*(self._judgement.optimal if self._judgement else (None, None)))
+        return Optimum(*(self._assessment.optimal if self._assessment else (None, None)))
 
     @property
     def gap(self) -> float | None:
         """The share of the optimal value that the greedy policy misses."""
-        return self._judgement.gap if self._judgement else None
+        return self.figures["gap"]
 
     @property
     def warnings(self) -> list[Diagnosis]:
-        judged = self._judgement.warnings if self._judgement else []
-        return diagnoses(judged, self._env_limit) + self._noted
+        judged = self._assessment.warnings(self._env_limit) if self._assessment else []
+        return diagnoses(judged) + self._noted
 
     def act(self, observation: Any, mask: ArrayLike | None = None) -> Any:
         """The greedy action, in the environment's own terms. `mask` has a flag for each column."""
@@ -95,8 +106,8 @@ class Run:
 
     def report(self, path: Path, progress: Progress = True) -> None:
         """Writes the HTML report. Replaying the training for it takes as long again."""
-        judgement = self._judgement
-        page = wait_for("Reporting", progress, lambda t: _core.run_report(self._run, judgement, t))
+        assessment = self._assessment
+        page = wait_for("Reporting", progress, lambda t: _core.run_report(self._run, assessment, t))
         _core.write_file(os.fspath(path), page.encode())
 
     @cached_property
@@ -104,7 +115,7 @@ class Run:
         return Spaces.parse(self._run.spaces, self._run.states, self._run.actions)
 
     @cached_property
-    def _judgement(self) -> _core.Judgement | None:
+    def _assessment(self) -> _core.Assessment | None:
         return self._judge(progress=False)
 
     @property
@@ -112,7 +123,7 @@ class Run:
         """Whether it keeps to masks. One from a user's own loop shows that only in its table."""
         return self._spaces.masked or bool(np.isneginf(self.q).any() and not self._run.spaces)
 
-    def _judge(self, progress: Progress) -> _core.Judgement | None:
+    def _judge(self, progress: Progress) -> _core.Assessment | None:
         if self._run.world is None:
             return None
         return wait_for("Judging", progress, lambda t: _core.judge_run(self._run, self._exact, t))
@@ -124,6 +135,10 @@ class Run:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _run=_core.parse_run(state["_run"], "a pickle"))
+        # A pickle lacks the figures of later releases, and in 0.1 it held only `training`.
+        self._trained = self._run.figures() | state.get("_trained", {})
+        if training := vars(self).pop("training", None):
+            self._trained |= {f"training_{key}": value for key, value in vars(training).items()}
 
     def _summary(self) -> str:
         return (
@@ -132,10 +147,10 @@ class Run:
         ) + (f"\n{self.rollouts}" if self.rollouts else "")
 
     def __repr__(self) -> str:
-        return (self._summary() + (self._judgement.text() if self._judgement else "")).rstrip()
+        return (self._summary() + (self._assessment.text() if self._assessment else "")).rstrip()
 
     def _repr_html_(self) -> str:
-        verdict = f"\n{self._judgement.verdict_text()}" if self._judgement else ""
+        verdict = f"\n{self._assessment.verdict_text()}" if self._assessment else ""
         pictures = "".join(_core.run_svgs(self._run))
         return f"<div>{pictures}<pre>{html.escape(self._summary() + verdict)}</pre></div>"
 

@@ -115,6 +115,17 @@ def assignments_of(settings: Mapping[str, object]) -> Assignments:
     return [(name_of(keyword), text_of(value)) for keyword, value in settings.items()]
 
 
+def _option_text(value: Any) -> str:
+    if isinstance(value, list | tuple | np.ndarray):
+        return ",".join(map(_option_text, value))
+    return "none" if value is None else text_of(value)
+
+
+def options_of(options: Mapping[str, object]) -> Assignments:
+    """A world's options, as the command's `-o` takes them."""
+    return [(name, _option_text(value)) for name, value in options.items()]
+
+
 def axes_of(settings: Mapping[str, object]) -> list[tuple[str, list[str]]]:
     def values(given: Any) -> Any:
         single = isinstance(given, str) or not np.iterable(given)

@@ -7,7 +7,7 @@ import io
 import json
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +16,9 @@ from ._core import InputError
 from .blocks import Job, ModelJob, SteppedJob, blocks_through
 from .figures import Diagnosis, Estimate, Optimum, Score, Training, announce, diagnoses
 from .model import Model, Path
+from .progress import Meter, Progress, wait_for
 from .settings import SettingValues, SweepSettings, axes_of, count_of, rollout_count, window_text
-from .subject import Compiled, Stepped, World, is_env, open_subject
-from .waiting import Meter, Progress, wait_for
+from .worlds import Compiled, Stepped, World, is_env, open_world
 
 if TYPE_CHECKING:
     import pandas
@@ -35,20 +35,23 @@ class Cell:
     greedy: Score[Estimate]
     optimal: Optimum
     gap: Estimate
+    figures: dict[str, Estimate] = field(repr=False)
+    """Every figure, under the name of its column in `Sweep.to_pandas()`."""
 
     @classmethod
     def _of(cls, cell: dict[str, Any]) -> Cell:
-        def estimate(figure: dict[str, Any]) -> Estimate:
-            return Estimate(figure["mean"], figure["low"], figure["high"])
-
-        training, greedy, optimal = cell["training"], cell["greedy"], cell["optimal"]
+        figures = {}
+        for name, group, key in _core.declared_figures():
+            figure = (cell[group] if group else cell)[key]
+            figures[name] = Estimate(figure["mean"], figure["low"], figure["high"])
         return cls(
             cell["settings"],
             cell["runs"],
-            Training(*(estimate(training[k]) for k in ("mean_return", "success", "mean_length"))),
-            Score(*(estimate(greedy[k]) for k in ("value", "return", "success"))),
-            Optimum(optimal["value"], optimal["return"]),
-            estimate(cell["gap"]),
+            Training._of(figures),
+            Score._of(figures),
+            Optimum(cell["optimal"]["value"], cell["optimal"]["return"]),
+            figures["gap"],
+            figures,
         )
 
 
@@ -63,7 +66,7 @@ class Sweep:
     """
 
     def __init__(
-        self, sweep: _core.Sweep, subject: Compiled | Stepped, unused: list[Diagnosis]
+        self, sweep: _core.Sweep, opened: Compiled | Stepped, unused: list[Diagnosis]
     ) -> None:
         self._sweep = sweep
         document = self.to_dict()
@@ -71,8 +74,8 @@ class Sweep:
         self.best: Cell = self.cells[document["ranking"][0]]
         self.steps: int = document["steps"]
         self.seconds: float = document["seconds"]
-        self.path, self.path_reason = subject.path, subject.reason
-        self.warnings = diagnoses(sweep.warnings, subject.env_limit) + unused
+        self.path, self.path_reason = opened.path, opened.reason
+        self.warnings = diagnoses(sweep.warnings(opened.env_limit)) + unused
 
     def to_dict(self) -> dict[str, Any]:
         """What the command's `--json` prints, with the ranking and any curves."""
@@ -177,7 +180,7 @@ def sweep(
         checkpoints: Record curves at this many points.
         watch: A (state, action), for a curve of how often that action is taken there.
         within: A run that ends with a wider gap has failed.
-        rank_by: A figure's column in `to_pandas()`, or "gap".
+        rank_by: A figure's column in `to_pandas()`.
 
     The other keywords are those of `train`.
     """
@@ -187,10 +190,10 @@ def sweep(
     else:
         open_env = partial(_made_by, factory)
     with open_env() as opened:
-        subject = open_subject(opened, action_mask, step)
-    axes = [(name, [subject.limited(name, t) for t in texts]) for name, texts in axes_of(settings)]
+        opened = open_world(opened, action_mask, step)
+    axes = [(name, [opened.limited(name, t) for t in texts]) for name, texts in axes_of(settings)]
     plan = _core.make_plan(
-        subject.outline(reward_range),
+        opened.outline(reward_range),
         axes,
         count_of("runs", runs),
         window_text(window),
@@ -199,18 +202,19 @@ def sweep(
         within,
         rank_by or "",
         exact,
+        None if isinstance(opened, Compiled) else rollout_count(eval_episodes),
     )
-    if isinstance(subject, Compiled):
+    if isinstance(opened, Compiled):
         thread_count = 0 if threads is None else count_of("threads", threads)
-        native = _sweep_model(subject.model, plan, executor, thread_count, progress)
+        native = _sweep_model(opened.model, plan, executor, thread_count, progress)
     elif executor is not None and factory is None:
         raise InputError(
-            f"this environment must be stepped ({subject.reason}), so an executor needs a "
+            f"this environment must be stepped ({opened.reason}), so an executor needs a "
             "function that makes one, such as functools.partial(gymnasium.make, name)"
         )
     else:
-        job = SteppedJob(open_env, action_mask, rollout_count(eval_episodes))
+        job = SteppedJob(open_env, action_mask)
         native = _sweep_stepped(job, plan, executor, progress)
-    result = Sweep(native, subject, diagnoses(plan.unused([name for name, _ in axes])))
+    result = Sweep(native, opened, diagnoses(plan.unused([name for name, _ in axes])))
     announce(result.warnings)
     return result

@@ -8,7 +8,8 @@ import numpy as np
 
 from . import _core
 from ._core import InputError
-from .figures import Rollouts, Training, announce, diagnoses
+from .figures import Rollouts, announce, diagnoses
+from .progress import Meter, Progress, wait_for
 from .run import Run
 from .settings import (
     Settings,
@@ -18,8 +19,7 @@ from .settings import (
     split_first_table,
     window_text,
 )
-from .subject import Compiled, Stepped, World, is_env, open_subject
-from .waiting import Meter, Progress, wait_for
+from .worlds import Compiled, Stepped, World, is_env, open_world
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 def _carry_out(
     native: _core.Run,
-    subject: Compiled | Stepped,
+    opened: Compiled | Stepped,
     window: tuple[int | None, int | None] | None,
     eval_episodes: int | None,
     exact: bool,
@@ -36,22 +36,22 @@ def _carry_out(
     span = window_text(window)
     episodes = rollout_count(eval_episodes)
     try:
-        if isinstance(subject, Compiled):
-            means, seconds = wait_for("Training", progress, lambda task: native.train(span, task))
+        if isinstance(opened, Compiled):
+            trained, seconds = wait_for("Training", progress, lambda task: native.train(span, task))
         else:
             with Meter("Training", progress) as meter:
-                means, seconds = subject.simulator.train(native, span, meter)
-        run = Run(native, subject.reason, exact)
-        run.training, run.seconds = Training(*means), seconds
-        if isinstance(subject, Compiled):
-            run._env_limit = subject.env_limit
-            run._judgement = run._judge(progress is True)
+                trained, seconds = opened.simulator.train(native, span, meter)
+        run = Run(native, opened.reason, exact)
+        run._trained, run.seconds = trained, seconds
+        if isinstance(opened, Compiled):
+            run._env_limit = opened.env_limit
+            run._assessment = run._judge(progress is True)
         else:
-            figures, found = subject.simulator.judge_run(native, episodes)
+            figures, found = opened.simulator.judge_run(native, episodes)
             run.rollouts = None if figures is None else Rollouts._of(figures)
             run._noted = diagnoses(found)
     except KeyboardInterrupt as interrupt:
-        interrupt.run = Run(native, subject.reason, exact)  # type: ignore[attr-defined]
+        interrupt.run = Run(native, opened.reason, exact)  # type: ignore[attr-defined]
         raise
     return run
 
@@ -83,19 +83,19 @@ def train(
         progress: False for silence, or a function to call with the share done.
         settings: As below. `q_init` may also be a whole table.
     """
-    subject = open_subject(world, action_mask, step)
-    given, table = split_first_table(settings, *subject.shape)
-    given = [(name, subject.limited(name, text)) for name, text in given]
-    if isinstance(subject, Compiled):
-        native = _core.start_run(subject.model._world, given, table)
-        native.spaces = subject.model._spaces
+    opened = open_world(world, action_mask, step)
+    given, table = split_first_table(settings, *opened.shape)
+    given = [(name, opened.limited(name, text)) for name, text in given]
+    if isinstance(opened, Compiled):
+        native = _core.start_run(opened.model._world, given, table)
+        native.spaces = opened.model._spaces
     else:
         if table is not None and action_mask:
             table[np.isneginf(table)] = 0  # The environment's masks will say what is allowed.
-        native = _core.start_run(subject.outline(reward_range), given, table)
-        native.spaces = subject.spaces.text
+        native = _core.start_run(opened.outline(reward_range), given, table)
+        native.spaces = opened.spaces.text
     unused = diagnoses(native.unused([name for name, _ in given]))
-    run = _carry_out(native, subject, window, eval_episodes, exact, progress)
+    run = _carry_out(native, opened, window, eval_episodes, exact, progress)
     run._noted += unused
     announce(run.warnings)
     return run
@@ -118,23 +118,23 @@ def resume(
     says otherwise.
     """
     native = run._run.resumed(assignments_of({"episodes": episodes, "steps": steps}))
-    subject: Compiled | Stepped
+    opened: Compiled | Stepped
     if run.model is not None:
         if env is not None:
             raise InputError("this run has its own model, and resumes in that; leave env out")
-        subject = Compiled(run.model, run.path_reason, run._env_limit)
+        opened = Compiled(run.model, run.path_reason, run._env_limit)
     elif env is None or not is_env(env):
         raise InputError(
             "this run has no model, so it needs its environment to go on: a Gymnasium one, or "
             "qtab.Env(world). qtab.train(world, q_init=run.q) starts a new run from its table"
         )
     else:
-        subject = open_subject(env, run._masked if action_mask is None else action_mask, step=True)
-        assert isinstance(subject, Stepped)
-        subject.reason = run.path_reason
-        if subject.shape != run.q.shape:
-            raise InputError(f"the run's table is {run.q.shape}, the environment's {subject.shape}")
-        native.spaces = subject.spaces.text
-    further = _carry_out(native, subject, None, eval_episodes, run._exact, progress)
+        opened = open_world(env, run._masked if action_mask is None else action_mask, step=True)
+        assert isinstance(opened, Stepped)
+        opened.reason = run.path_reason
+        if opened.shape != run.q.shape:
+            raise InputError(f"the run's table is {run.q.shape}, the environment's {opened.shape}")
+        native.spaces = opened.spaces.text
+    further = _carry_out(native, opened, None, eval_episodes, run._exact, progress)
     announce(further.warnings)
     return further

@@ -43,14 +43,20 @@ struct Graph {
   }
 };
 
+/// An action for each state, or a probability for each pair, or with neither the policy that picks
+/// uniformly among the allowed actions.
+struct AnyPolicy {
+  std::span<const Action> actions = {};
+  std::span<const double> probabilities = {};
+};
+
 /// The Markov chain that a policy makes of a model. Edges are the steps that continue an episode.
 class Chain : public Graph {
  public:
   explicit Chain(const Model& model) : model_(model) {}
 
   /// Covers the states that the policy reaches, breadth first; node i is the model's start i.
-  /// An empty policy picks uniformly among the allowed actions.
-  void follow_from_starts(std::span<const Action> policy, Meter& meter);
+  void follow_from_starts(const AnyPolicy& policy, Meter& meter);
   /// Covers every state; node i is state i. A state with no action just ends.
   void follow_everywhere(std::span<const Action> policy, Meter& meter);
 
@@ -61,12 +67,15 @@ class Chain : public Graph {
 
  private:
   void reset();
-  template <class NodeOf>
-  void add_node(std::span<const Outcome> outcomes, NodeOf node_of);
+  /// `weight_of(i)` is the chance of the action that outcome i belongs to, up to a common factor.
+  template <class WeightOf, class NodeOf>
+  void add_node(std::span<const Outcome> outcomes, WeightOf weight_of, NodeOf node_of);
+  void weigh_outcomes(State state, std::span<const double> probabilities);
 
   const Model& model_;
   std::vector<Node> node_of_;
   std::vector<std::uint32_t> last_edge_to_;
+  std::vector<double> outcome_weights_;
 };
 
 [[noreturn]] void refuse_action(State state, Action action);

@@ -75,44 +75,44 @@ bool Horizon::extrapolate(std::uint64_t period) {
 }
 
 // Over very many steps a matrix's rounding adds up, so a straight line gets its chance first.
-bool Horizon::should_leap(std::uint64_t stretch) const {
+bool Horizon::should_leap(std::uint64_t span) const {
   constexpr std::uint64_t kVeryMany = 100'000;
   constexpr std::uint64_t kFairChance = 2048;
-  if (left_ > kVeryMany ? stretch < kFairChance : !recurrence_->linear) return false;
+  if (left_ > kVeryMany ? span < kFairChance : !recurrence_->linear) return false;
   return Powers::work(recurrence_->nodes, left_) <
-         recurrence_->step_work * static_cast<double>(std::min(stretch, left_));
+         recurrence_->step_work * static_cast<double>(std::min(span, left_));
 }
 
 std::span<const double> Horizon::run(Recurrence& recurrence, std::uint64_t steps, Meter& meter) {
-  constexpr std::uint64_t kFirstStretch = 16;
+  constexpr std::uint64_t kFirstSpan = 16;
   recurrence_ = &recurrence;
   meter_ = &meter;
   left_ = steps;
   values_.assign(recurrence.size, 0);
   before_.assign(recurrence.size, 0);
   mark_change_.resize(recurrence.size);
-  // As in Brent's search for a cycle, stretches double, and each is compared with its beginning.
-  for (std::uint64_t stretch = kFirstStretch; left_ > 0; stretch *= 2) {
-    while (should_leap(stretch)) {
+  // As in Brent's search for a cycle, spans double, and each is compared with its beginning.
+  for (std::uint64_t span = kFirstSpan; left_ > 0; span *= 2) {
+    while (should_leap(span)) {
       const std::uint64_t taken = recurrence.leap(values_, left_);
       left_ -= taken;
-      if (taken < stretch) break;
+      if (taken < span) break;
     }
     if (left_ == 0) break;
     advance(values_, before_);
     --left_;
     mark_ = values_;
     for (std::size_t i = 0; i < values_.size(); ++i) mark_change_[i] = values_[i] - before_[i];
-    bool may_skip = left_ > 2 * stretch;
-    for (std::uint64_t step = 1; step <= stretch && left_ > 0; ++step) {
+    bool may_skip = left_ > 2 * span;
+    for (std::uint64_t step = 1; step <= span && left_ > 0; ++step) {
       advance(values_, before_);
       --left_;
       if (step % 8 == 0 && settled()) return values_;
       // A slope measured over many steps carries little of the values' rounding.
-      if (!may_skip || 2 * step < stretch || !repeats()) continue;
+      if (!may_skip || 2 * step < span || !repeats()) continue;
       may_skip = false;
       if (extrapolate(step)) {
-        stretch = kFirstStretch;
+        span = kFirstSpan;
         break;
       }
     }

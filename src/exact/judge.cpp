@@ -9,15 +9,14 @@ namespace qtab {
 struct Judge::Workspace {
   explicit Workspace(const Model& judged) : model(judged) {}
 
-  // An empty policy is the random one.
-  Score score(std::span<const Action> policy, double gamma, std::uint64_t max_steps,
+  Score score(const exact::AnyPolicy& policy, double gamma, std::uint64_t max_steps,
               const Effort& effort) {
     has_chain = false;
     Score score;
-    const bool walks = model.branching() == 1 && !policy.empty();
+    const bool walks = model.branching() == 1 && !policy.actions.empty();
     if (walks) {
       score = exact::or_unknown(model, effort, score, [&](exact::Meter& meter) {
-        return walker.score(policy, gamma, max_steps, meter);
+        return walker.score(policy.actions, gamma, max_steps, meter);
       });
     } else if (max_steps > 0) {
       score = exact::or_unknown(model, effort, score, [&](exact::Meter& meter) {
@@ -36,7 +35,7 @@ struct Judge::Workspace {
   }
 
   // The first figure builds the chain, and each pays for it, so that neither depends on the other.
-  void follow(std::span<const Action> policy, exact::Meter& meter) {
+  void follow(const exact::AnyPolicy& policy, exact::Meter& meter) {
     if (!has_chain) chain.follow_from_starts(policy, meter);
     has_chain = true;
     meter.spend(static_cast<double>(chain.next.size()));
@@ -84,7 +83,15 @@ Score Judge::score(std::span<const Action> policy, double gamma, std::uint64_t m
   if (policy.size() != workspace_->model.states()) {
     throw InputError("a policy needs one action for each state");
   }
-  return workspace_->score(policy, gamma, max_steps, effort);
+  return workspace_->score({.actions = policy}, gamma, max_steps, effort);
+}
+
+Score Judge::score(StochasticPolicy policy, double gamma, std::uint64_t max_steps,
+                   const Effort& effort) {
+  if (policy.probabilities.size() != workspace_->model.pairs()) {
+    throw InputError("a stochastic policy needs one probability for each state and action");
+  }
+  return workspace_->score({.probabilities = policy.probabilities}, gamma, max_steps, effort);
 }
 
 double Judge::value(std::span<const Action> policy, double gamma, const Effort& effort) {

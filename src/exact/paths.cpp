@@ -74,7 +74,7 @@ std::optional<std::uint64_t> fewest_steps_to_goal(const Model& model) {
 std::vector<State> find_loop(const Model& model, std::span<const Action> policy) {
   exact::Meter meter;
   exact::Chain chain(model);
-  chain.follow_from_starts(policy, meter);
+  chain.follow_from_starts({.actions = policy}, meter);
   exact::Components components;
   components.find(chain, meter);
   for (std::uint32_t component = 0; component < components.size(); ++component) {

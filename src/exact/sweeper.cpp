@@ -167,7 +167,7 @@ std::size_t Sweeper::pass(std::size_t end, std::span<double> values, std::span<A
 
 // Further passes over the states that have just risen, with their actions held. From a compact
 // copy of those actions, they cost a small part of a full pass.
-void Sweeper::coast(std::span<double> values, std::span<const Action> policy) {
+void Sweeper::evaluate_partially(std::span<double> values, std::span<const Action> policy) {
   constexpr int kPasses = 12;
   held_.clear();
   held_reward_.clear();
@@ -211,7 +211,7 @@ void Sweeper::raise(std::span<double> values, std::span<Action> policy, double p
     end = std::min(end + stage, count);
     do {
       budget -= static_cast<double>(pass(end, values, policy));
-      if (model_.branching() > 1) coast(values, policy);
+      if (model_.branching() > 1) evaluate_partially(values, policy);
     } while (!risen_.empty() && budget > 0);
   }
 }

@@ -30,7 +30,7 @@ class Sweeper {
   bool update(State state, std::span<double> values, std::span<Action> policy);
   void mark_predecessors(State state);
   std::size_t pass(std::size_t end, std::span<double> values, std::span<Action> policy);
-  void coast(std::span<double> values, std::span<const Action> policy);
+  void evaluate_partially(std::span<double> values, std::span<const Action> policy);
 
   const Model& model_;
   double gamma_;

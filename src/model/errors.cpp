@@ -65,9 +65,9 @@ std::string quote(std::string_view text) {
                      text.size() > kLongestQuote ? "..." : "");
 }
 
-std::string unknown_name(std::string_view what, std::string_view name,
-                         std::span<const std::string> known) {
-  std::string opening = fmt::format("unknown {} {}", what, quote(name));
+Message unknown_name(const Message& what, std::string_view name,
+                     std::span<const std::string> known) {
+  Message opening = "unknown " + what + " " + quote(name);
   if (known.empty()) return opening + "; there are none";
   name = name.substr(0, kLongestQuote);
   const auto distance = [&](const std::string& candidate) {
@@ -84,11 +84,10 @@ std::string unknown_name(std::string_view what, std::string_view name,
   const auto nearest = std::min_element(
       known.begin(), known.end(), [&](auto& a, auto& b) { return distance(a) < distance(b); });
   if (distance(*nearest) <= std::max<std::size_t>(name.size() / 3, 2)) {
-    return fmt::format("{}; did you mean {}?", opening, quote(*nearest));
+    return opening + fmt::format("; did you mean {}?", quote(*nearest));
   }
   if (known.size() > kMostChoices) return opening;
-  return fmt::format("{}; choose from {}", opening,
-                     printable(fmt::format("{}", fmt::join(known, ", "))));
+  return opening + "; choose from " + printable(fmt::format("{}", fmt::join(known, ", ")));
 }
 
 }  // namespace qtab

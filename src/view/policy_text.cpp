@@ -6,7 +6,7 @@
 #include <array>
 #include <functional>
 
-#include "qtab/learn/choice.h"
+#include "qtab/learn/detail/rows.h"
 #include "qtab/model/errors.h"
 #include "qtab/worlds/taxi.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "qtab/view/command_line.h"
+#include "qtab/view/figure_text.h"
 #include "qtab/view/policy_text.h"
 #include "view/chart_text.h"
 
@@ -16,37 +17,18 @@ std::string curve_text(const Run& run, const Palette& palette) {
   const bool by_success = run.names_goals() && run.totals().total_return == run.totals().successes;
   const std::size_t bins = std::min(points.size(), kChartColumns);
   std::vector<double> values;
-  Tally from{};
+  RunTotals from{};
   for (std::size_t bin = 1; bin <= bins; ++bin) {
-    const Tally& to = bin == bins ? run.totals() : points[bin * points.size() / bins - 1].totals;
-    const EpisodeMeans means = means_between(from, to, by_success);
+    const RunTotals& to =
+        bin == bins ? run.totals() : points[bin * points.size() / bins - 1].totals;
+    const EpisodeMeans means = reading_between(from, to, by_success).training();
     values.push_back(by_success ? means.success : means.mean_return);
     from = to;
   }
   return fmt::format(
       "\n{}\n{}",
-      palette(Ink::kBold, by_success ? "Success while learning" : "Return while learning"),
+      palette(Ink::kBold, kFigures[by_success ? kTrainingSuccess : kTrainingReturn].curve_title),
       chart_text(values, by_success, "episode 1", count_text(run.totals().episodes)));
-}
-
-std::string means_text(const EpisodeMeans& means) {
-  if (std::isnan(means.mean_return)) return "No episode to average finished.";
-  const std::string success =
-      std::isnan(means.success) ? "" : ", success " + percent_text(means.success);
-  return fmt::format("Mean return {}{}, {} steps an episode.", number_text(means.mean_return),
-                     success, number_text(means.mean_length, 3));
-}
-
-std::string exact_figure(double value) {
-  return std::isinf(value) ? (value > 0 ? "unbounded" : "-unbounded") : number_text(value, 6);
-}
-
-std::string value_label(const Settings& settings) {
-  return fmt::format("value at gamma {}", settings.gamma);
-}
-
-std::string within_label(std::string_view figure, const Settings& settings) {
-  return fmt::format("{} within {}", figure, counted(settings.max_steps.value(), "step"));
 }
 
 }  // namespace
@@ -66,61 +48,60 @@ std::string run_heading(const Run& run, const Palette& palette) {
          flowed("Settings  ", settings_words(run.settings));
 }
 
-std::string gap_sentence(const Verdict& verdict) {
-  const double gap = verdict.gap;
+std::string gap_sentence(const Evaluation& evaluation) {
+  const double gap = evaluation.gap;
   if (std::isnan(gap)) return "The gap to the optimum is unknown.";
   if (gap == 0) return "Gap to the optimum: 0%. This policy is optimal.";
   if (std::isinf(gap)) return "Gap to the optimum: unbounded. This policy pays for ever.";
-  const bool own_scale = verdict.optimal.scale == std::abs(verdict.optimal.value);
+  const bool own_scale = evaluation.optimal.scale == std::abs(evaluation.optimal.value);
   return fmt::format("Gap to the optimum: {} of {}.", percent_text(gap),
                      own_scale ? "the optimal value" : "its lead over the random policy");
 }
 
-std::string verdict_text(const Verdict& verdict, const Settings& settings, const Palette& palette) {
-  const Score& score = verdict.score;
+std::string verdict_text(const Evaluation& evaluation, const Settings& settings,
+                         const Palette& palette) {
   std::vector<std::vector<std::string>> rows = {
-      {"", verdict.policy.empty() ? "random" : "greedy", "optimal"},
-      {value_label(settings), exact_figure(score.value), exact_figure(verdict.optimal.value)},
-      {within_label("return", settings), exact_figure(score.episode_return),
-       exact_figure(verdict.optimal.episode_return)}};
-  if (!std::isnan(score.success)) {
-    rows.push_back({within_label("success", settings), percent_text(score.success)});
+      {"", evaluation.policy.empty() ? "random" : "greedy", "optimal"}};
+  for (const auto& [label, value, optimum] : policy_figures(evaluation, settings)) {
+    rows.push_back({label, value, optimum});
   }
   return fmt::format(
       "{}\n{}{}\n", palette(Ink::kBold, "Exact figures"), aligned(rows, "<>"),
-      palette(verdict.gap <= kGoodGap ? Ink::kGood : Ink::kBad, gap_sentence(verdict)));
+      palette(evaluation.gap <= kGoodGap ? Ink::kGood : Ink::kBad, gap_sentence(evaluation)));
 }
 
-std::string evaluation_text(const World& world, const Verdict& verdict, const Settings& settings,
-                            const Palette& palette) {
-  const std::string policy = verdict.policy.empty()
+std::string evaluation_text(const World& world, const Evaluation& evaluation,
+                            const Settings& settings, const Palette& palette) {
+  const std::string policy = evaluation.policy.empty()
                                  ? ""
                                  : fmt::format("\n{}\n{}", palette(Ink::kBold, "Greedy policy"),
-                                               policy_text(world, verdict.policy, palette));
-  return policy + '\n' + verdict_text(verdict, settings, palette);
+                                               policy_text(world, evaluation.policy, palette));
+  return policy + '\n' + verdict_text(evaluation, settings, palette);
 }
 
-std::string training_text(const Run& run, const Training& training, const Verdict& verdict,
+std::string training_text(const Run& run, const Training& training, const Evaluation& evaluation,
                           const Palette& palette) {
   return fmt::format("Trained   {} and {} in {}\n", counted(run.totals().episodes, "episode"),
                      counted(run.totals().steps, "step"), seconds_text(training.seconds)) +
-         paragraph("          ", means_text(training.means)) + curve_text(run, palette) +
-         evaluation_text(*run.world, verdict, run.settings, palette);
+         paragraph("          ", training_sentence(training.reading)) + curve_text(run, palette) +
+         evaluation_text(*run.world, evaluation, run.settings, palette);
 }
 
-std::string solution_text(const World& world, const Solved& solved, const Settings& settings,
+std::string solution_text(const World& world, const ExactAnswer& answer, const Settings& settings,
                           const Palette& palette) {
-  return fmt::format(
-      "\n{}\n{}\n{}\n{}", palette(Ink::kBold, "Optimal policy"),
-      policy_text(world, solved.solution.policy, palette), palette(Ink::kBold, "The optimum"),
-      aligned({{value_label(settings), exact_figure(solved.optimal.value)},
-               {within_label("return", settings), exact_figure(solved.optimal.episode_return)}},
-              "<>"));
+  std::vector<std::vector<std::string>> rows;
+  for (const PolicyFigure& figure :
+       policy_figures({{{}, answer.optimal, 0}, {}, {}, 0}, settings)) {
+    rows.push_back({figure.label, figure.optimum});
+  }
+  return fmt::format("\n{}\n{}\n{}\n{}", palette(Ink::kBold, "Optimal policy"),
+                     policy_text(world, answer.solution.policy, palette),
+                     palette(Ink::kBold, "The optimum"), aligned(rows, "<>"));
 }
 
 std::string warning_text(const Warning& warning, const Palette& palette) {
   return fmt::format("{}\n{}", palette(Ink::kBad, "warning: " + warning.code),
-                     paragraph("  ", warning.message));
+                     paragraph("  ", warning.spelled(as_flag)));
 }
 
 }  // namespace qtab

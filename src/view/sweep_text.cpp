@@ -18,9 +18,9 @@ constexpr std::size_t kMostRankedRows = 30;
 constexpr std::size_t kMostCurves = 8;
 
 std::string estimate_text(const Estimate& estimate, Figure figure) {
-  if (estimate.null_runs > 0) return "none in " + count_text(estimate.null_runs);
-  const bool share = is_share(figure);
-  std::string mean = share ? percent_text(estimate.mean) : number_text(estimate.mean);
+  if (estimate.null_runs > 0) return missing_runs_text(estimate.null_runs);
+  const bool share = kFigures[figure].is_percentage();
+  std::string mean = figure_text(figure, estimate.mean);
   if (std::isnan(estimate.low)) return mean;
   const double margin = std::max(estimate.high - estimate.mean, estimate.mean - estimate.low);
   // A smaller margin is the rounding of identical figures.
@@ -64,29 +64,24 @@ std::string ranked_table(const Sweep& sweep) {
   if (sweep.interrupted) {
     add_column(rows, sweep, "runs", false, [](auto& cell) { return count_text(cell.runs); });
   }
-  const auto add_figure = [&](Figure figure, bool optional) {
+  const auto columns = ranking_columns(sweep.ranked_by, {kTrainingReturn, kGap, kGreedyReturn});
+  for (const Figure figure : columns) {
     const auto known = [&](auto& cell) { return !std::isnan(cell.figures[figure].mean); };
-    if (optional && (figure == sweep.ranked_by ||
-                     std::none_of(sweep.cells.begin(), sweep.cells.end(), known))) {
-      return;
+    const bool optional = figure != sweep.ranked_by;
+    if (!optional || std::any_of(sweep.cells.begin(), sweep.cells.end(), known)) {
+      add_column(rows, sweep, figure_label(figure), optional,
+                 [&](auto& cell) { return estimate_text(cell.figures[figure], figure); });
     }
-    add_column(rows, sweep, figure_label(figure), optional,
-               [&](auto& cell) { return estimate_text(cell.figures[figure], figure); });
-  };
-  add_figure(sweep.ranked_by, false);
-  add_figure(kTrainingReturn, true);
-  add_figure(kGap, true);
-  add_column(rows, sweep, "runs failed", true,
-             [](auto& cell) { return percent_text(cell.failed.mean); });
-  add_figure(kGreedyReturn, true);
-  add_figure(kTrainingSuccess, true);
+    if (figure != kGap) continue;
+    add_column(rows, sweep, "runs failed", true,
+               [](auto& cell) { return percent_text(cell.failed.mean); });
+  }
   const std::size_t rest = sweep.cells.size() + 2 - rows.size();
   return aligned(rows, ">") +
          (rest > 0 ? fmt::format("  (and {} more; --json has all)\n", count_text(rest)) : "");
 }
 
-std::string curves_text(const Sweep& sweep, const std::string& title, Estimate CurvePoint::*field,
-                        bool shares, const Palette& palette) {
+std::string curves_text(const Sweep& sweep, Figure figure, const Palette& palette) {
   constexpr std::size_t kColumns = 50;
   std::vector<std::vector<double>> curves;
   double low = std::numeric_limits<double>::infinity();
@@ -95,21 +90,21 @@ std::string curves_text(const Sweep& sweep, const std::string& title, Estimate C
     const auto& points = sweep.cells[cell].curve;
     auto& values = curves.emplace_back();
     for (std::size_t i = 1, count = std::min(points.size(), kColumns); i <= count; ++i) {
-      values.push_back((points[i * points.size() / count - 1].*field).mean);
+      values.push_back(points[i * points.size() / count - 1][figure].mean);
       low = std::fmin(low, values.back());
       high = std::fmax(high, values.back());
     }
   }
   if (low > high) return "";
-  const auto label = [&](double value) {
-    return shares ? percent_text(value) : number_text(value);
-  };
+  const auto label = [&](double value) { return figure_text(figure, value); };
+  const std::string title = palette(Ink::kBold, kFigures[figure].curve_title);
+  if (low == high) return fmt::format("\n{}: {} throughout\n", title, label(low));
   Rows rows;
   for (const auto& values : curves) {
     rows.push_back({std::to_string(rows.size() + 1), sparkline(values, low, high),
                     values.empty() ? "" : "ends at " + label(values.back())});
   }
-  return fmt::format("\n{}, from {} to {}\n{}", palette(Ink::kBold, title), label(low), label(high),
+  return fmt::format("\n{}, from {} to {}\n{}", title, label(low), label(high),
                      aligned(rows, "><"));
 }
 
@@ -135,31 +130,20 @@ std::string optimum_sentence(const Sweep& sweep) {
   return fmt::format(
       "Means over seeds, ± a 95% interval. The optimum{} has value {} and return {}. A run has "
       "failed if its gap is over {}.",
-      sweep.cells.size() > 1 ? " for row 1" : "", number_text(best.optimal.value, 6),
-      number_text(best.optimal.episode_return, 6), percent_text(sweep.plan.within));
+      sweep.cells.size() > 1 ? " for row 1" : "", figure_text(kGreedyValue, best.optimal.value, 6),
+      figure_text(kGreedyReturn, best.optimal.episode_return, 6), percent_text(sweep.plan.within));
 }
 
 }  // namespace
-
-std::string figure_label(Figure figure) {
-  std::string label = figure_names()[figure];
-  if (const auto mean = label.find("_mean"); mean != std::string::npos) label.erase(mean, 5);
-  std::replace(label.begin(), label.end(), '_', ' ');
-  return label;
-}
-
-bool is_share(Figure figure) {
-  return figure == kTrainingSuccess || figure == kGreedySuccess || figure == kGap;
-}
 
 std::vector<std::string> shared_settings(const SweepPlan& resolved_plan) {
   const auto axes = varying_settings(resolved_plan.cells);
   // A setting that matters in any cell is shown, though the first may ignore it.
   std::vector<std::string> words;
-  std::vector<Style> seen;
+  std::vector<LoopFlags> seen;
   for (const Settings& cell : resolved_plan.cells) {
-    if (std::count(seen.begin(), seen.end(), style_of(cell)) > 0) continue;
-    seen.push_back(style_of(cell));
+    if (std::count(seen.begin(), seen.end(), loop_flags_of(cell)) > 0) continue;
+    seen.push_back(loop_flags_of(cell));
     for (const std::string& word : settings_words(cell, axes)) {
       if (std::count(words.begin(), words.end(), word) == 0) words.push_back(word);
     }
@@ -207,18 +191,11 @@ std::string sweep_text(const World* world, const Sweep& sweep, const Palette& pa
   }
   const std::string table = ranked_table(sweep);
   text += '\n' + table + '\n';
-  if (table.find("none in") != table.npos) {
-    text += paragraph("",
-                      "\"none in N\" means that N runs have no finite figure, as when a policy "
-                      "loops at a cost at gamma 1.");
-  }
+  if (table.find("none in") != table.npos) text += paragraph("", kMissingRunsNote);
   if (world != nullptr) text += paragraph("", optimum_sentence(sweep));
   for (const std::string& finding : sweep_findings(sweep)) text += paragraph("", finding);
   if (sweep.plan.checkpoints > 0) {
-    text += curves_text(sweep, "Return while learning", &CurvePoint::mean_return, false, palette) +
-            curves_text(sweep, "Gap of the greedy policy", &CurvePoint::gap, true, palette) +
-            curves_text(sweep, "Share of the watched action", &CurvePoint::watched_share, true,
-                        palette);
+    for (const Figure figure : curve_figures()) text += curves_text(sweep, figure, palette);
     if (world != nullptr) text += steps_to_gap_text(sweep, palette);
   }
   const CellSummary& best = sweep.cells[sweep.ranking.front()];

@@ -97,7 +97,7 @@ std::string state_text(const Run& run, std::span<const double> exact, State stat
       rows.push_back({name, "— ", "— ", "", "not allowed"});
       continue;
     }
-    const bool greedy = run.state.table.leader(state).action() == action;
+    const bool greedy = run.state.table.best(state).action() == action;
     const double truth = exact.empty() ? kUnknown : exact[pair];
     const bool optimal = truth >= best - 1e-9 * std::abs(best);
     rows.push_back({name, number_text(run.q()[pair]) + (greedy ? '*' : ' '),

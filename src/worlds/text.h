@@ -31,7 +31,7 @@ Place place_of(std::string_view text, std::size_t offset);
 /// A fault at a place in a text whose name the thrower does not know.
 class PlacedError : public InputError {
  public:
-  PlacedError(Place where, const std::string& cause) : InputError(cause), place(where) {}
+  PlacedError(Place where, const Message& cause) : InputError(cause), place(where) {}
   Place place;
 };
 

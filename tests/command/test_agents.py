@@ -89,7 +89,7 @@ def test_damaged_foreign_and_newer_files_are_refused(qtab, tmp_path):
     save_file({"q": np.zeros((2, 2))}, tmp_path / "foreign")
     with safe_open(FIXTURE, "np") as file:
         metadata = file.metadata()
-    save_file(load_file(FIXTURE), tmp_path / "newer", {**metadata, "format_version": "2"})
+    save_file(load_file(FIXTURE), tmp_path / "newer", {**metadata, "format_version": "99"})
     for name, cause in [
         ("cut", "cut short"),
         ("text", "not a safetensors file"),

@@ -3,7 +3,7 @@
 #include "exact/reference.h"
 #include "qtab/exact/judge.h"
 #include "qtab/exact/solve.h"
-#include "qtab/io/open_world.h"
+#include "qtab/io/worlds/open_world.h"
 
 namespace qtab::reference {
 namespace {

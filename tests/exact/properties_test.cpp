@@ -4,6 +4,7 @@
 #include "exact/reference.h"
 #include "qtab/exact/judge.h"
 #include "qtab/exact/solve.h"
+#include "support/refusal.h"
 
 namespace qtab::reference {
 namespace {
@@ -29,6 +30,43 @@ TEST(Properties, ScoresMatchADenseSolveAndPlainInduction) {
     RC_ASSERT(close(score.episode_return, at_start(model, induct(model, policy, 1, steps))));
     RC_ASSERT(close(score.success, at_start(model, induct(model, policy, 1, steps, true))));
   });
+}
+
+TEST(Properties, AStochasticPolicyScoresAsTheMixedWorldDoes) {
+  for_tiny_models([](const Model& model, unsigned seed) {
+    // The same world with one action a state, which mixes the real ones as the policy does.
+    ModelBuilder mixed(model.states(), 1);
+    std::vector<double> chances;
+    for (State state = 0; state < model.states(); ++state) {
+      const double first = model.allowed(state, 0) ? (seed >> 2 * state) % 4 / 3.0 : 0;
+      for (const Action action : {0, 1}) {
+        chances.push_back(action == 0 ? first : 1 - first);
+        for (const Outcome outcome : model.outcomes(state, action)) {
+          Effect effect = model.effect(outcome);
+          effect.probability *= chances.back();
+          if (effect.probability > 0) mixed.add(state, 0, outcome.next, effect);
+        }
+      }
+    }
+    const Model chain = std::move(mixed).build();
+    const std::vector<Action> only(model.states());
+    const Score score = Judge(model).score(StochasticPolicy{chances}, 0.9, 40);
+    RC_ASSERT(close(score.value, at_start(model, dense_values(chain, only, 0.9))));
+    RC_ASSERT(close(score.episode_return, at_start(model, induct(chain, only, 1, 40))));
+    RC_ASSERT(close(score.success, at_start(model, induct(chain, only, 1, 40, true))));
+  });
+}
+
+TEST(Judge, AStochasticPolicyMustBeOne) {
+  const Model model = model_of(1, 3, {{0, 0, 0}, {0, 1, 0}});
+  const auto fault_of = [&](const std::vector<double>& chances) {
+    return refusal([&] { Judge(model).score(StochasticPolicy{chances}, 0.9, 5); });
+  };
+  EXPECT_EQ(fault_of({0.5, 0.5, 0}), "");
+  EXPECT_EQ(fault_of({0.5, 0.25, 0}), "state 0: the policy's probabilities sum to 0.75, not 1");
+  EXPECT_EQ(fault_of({1.5, -0.5, 0}), "state 0, action 1: -0.5 is not a probability");
+  EXPECT_EQ(fault_of({0.5, 0, 0.5}), "state 0: the policy's action 2 is not allowed");
+  EXPECT_NE(fault_of({1}), "");
 }
 
 TEST(Properties, NoPolicyBeatsTheDiscountedOptimum) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "qtab/io/world_json.h"
+#include "qtab/io/worlds/world_json.h"
 #include "qtab/model/errors.h"
 
 namespace qtab {

@@ -1,6 +1,6 @@
 #include "checks.h"
-#include "qtab/experiment/train.h"
-#include "qtab/io/agent_file.h"
+#include "qtab/io/results/agent_file.h"
+#include "qtab/run/train.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace qtab;

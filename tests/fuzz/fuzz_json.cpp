@@ -1,5 +1,5 @@
 #include "checks.h"
-#include "qtab/io/world_json.h"
+#include "qtab/io/worlds/world_json.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace qtab;

@@ -1,6 +1,6 @@
 #include "checks.h"
-#include "qtab/io/open_world.h"
-#include "qtab/io/table_csv.h"
+#include "qtab/io/results/table_csv.h"
+#include "qtab/io/worlds/open_world.h"
 #include "qtab/worlds/generate.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

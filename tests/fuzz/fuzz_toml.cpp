@@ -1,5 +1,5 @@
 #include "checks.h"
-#include "qtab/io/world_toml.h"
+#include "qtab/io/worlds/world_toml.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace qtab;

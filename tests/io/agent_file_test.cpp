@@ -1,9 +1,10 @@
-#include "qtab/io/agent_file.h"
+#include "qtab/io/results/agent_file.h"
 
 #include <gmock/gmock.h>
 
-#include "qtab/experiment/train.h"
-#include "qtab/io/open_world.h"
+#include "qtab/algorithms/registry.h"
+#include "qtab/io/worlds/open_world.h"
+#include "qtab/run/train.h"
 #include "support/refusal.h"
 
 namespace qtab {
@@ -24,6 +25,39 @@ TEST(AgentFile, EveryCutIsRefused) {
     EXPECT_THAT(refusal([&] { parse_agent(bytes.substr(0, length), "cut"); }),
                 ::testing::HasSubstr("cut short"));
   }
+}
+
+struct Before {
+  std::uint64_t steps;
+  static void fields(auto visit, auto& self) { visit("steps", self.steps); }
+};
+struct After {
+  double regret;
+  std::uint64_t steps;
+  static void fields(auto visit, auto& self) {
+    visit("regret", self.regret);
+    visit("steps", self.steps);
+  }
+};
+
+TEST(AgentFile, ARecordCanGainAFieldAndOldArraysStillOpen) {
+  NamedArrays named;
+  named.put<Before>("totals", std::vector<Before>{{3}, {4}});
+  const std::vector<After> records = named.take<After>("totals");
+  ASSERT_EQ(records.size(), 2U);
+  EXPECT_EQ(records[1].steps, 4U);
+  EXPECT_EQ(records[1].regret, 0);
+}
+
+TEST(AgentFile, AnArrayThatIsLostOrUnknownIsRefused) {
+  const auto fault_after = [](const std::string& from, const std::string& to) {
+    std::string bytes = agent_bytes(Algorithm::kSarsa);
+    bytes.replace(bytes.find(from), from.size(), to);
+    return refusal([&] { parse_agent(bytes, "edited"); });
+  };
+  EXPECT_THAT(fault_after("progress.alpha", "progress.omega"),
+              ::testing::HasSubstr("'progress.omega', which this qtab does not know"));
+  EXPECT_THAT(fault_after("progress.alpha", "progress_alpha"), ::testing::HasSubstr("damaged"));
 }
 
 TEST(AgentFile, DamageIsRefusedOrHarmless) {

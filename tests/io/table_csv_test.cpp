@@ -1,11 +1,11 @@
-#include "qtab/io/table_csv.h"
+#include "qtab/io/results/table_csv.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
 #include <cmath>
 
-#include "qtab/io/world_json.h"
+#include "qtab/io/worlds/world_json.h"
 #include "qtab/worlds/generate.h"
 #include "support/refusal.h"
 

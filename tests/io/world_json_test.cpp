@@ -1,9 +1,9 @@
-#include "qtab/io/world_json.h"
+#include "qtab/io/worlds/world_json.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "qtab/io/open_world.h"
+#include "qtab/io/worlds/open_world.h"
 #include "qtab/model/builder.h"
 #include "qtab/worlds/generate.h"
 #include "support/refusal.h"

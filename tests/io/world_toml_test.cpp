@@ -1,9 +1,9 @@
-#include "qtab/io/world_toml.h"
+#include "qtab/io/worlds/world_toml.h"
 
 #include <gmock/gmock.h>
 
-#include "qtab/io/open_world.h"
-#include "qtab/io/world_json.h"
+#include "qtab/io/worlds/open_world.h"
+#include "qtab/io/worlds/world_json.h"
 #include "support/refusal.h"
 #include "worlds/world_matchers.h"
 

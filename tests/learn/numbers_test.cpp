@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "learn/sampled_world.h"
+#include "backends/scalar/sampled_world.h"
 #include "qtab/model/builder.h"
 
 namespace qtab {

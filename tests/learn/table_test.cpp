@@ -1,4 +1,4 @@
-#include "qtab/learn/table.h"
+#include "qtab/backends/table.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -30,9 +30,9 @@ TEST(Table, TheLeaderAlwaysMatchesAScanOfTheRow) {
       }
       const auto best = std::max_element(row.begin(), row.end());
       RC_ASSERT(table.values() == row);
-      RC_ASSERT(table.leader(0).value == *best);
-      RC_ASSERT(table.leader(0).action() == best - row.begin());
-      RC_ASSERT(table.leader(0).ties == std::count(row.begin(), row.end(), *best));
+      RC_ASSERT(table.best(0).value == *best);
+      RC_ASSERT(table.best(0).action() == best - row.begin());
+      RC_ASSERT(table.best(0).ties == std::count(row.begin(), row.end(), *best));
     }
   }));
 }

@@ -49,8 +49,8 @@ TEST(Builder, RefusesSizesPastTheLimits) {
 
 TEST(Errors, NameTheNearestAndEscapeControls) {
   const std::vector<std::string> known = {"alpha", "gamma"};
-  EXPECT_EQ(unknown_name("flag", "gama", known), "unknown flag 'gama'; did you mean 'gamma'?");
-  EXPECT_EQ(unknown_name("flag", "x", known), "unknown flag 'x'; choose from alpha, gamma");
+  EXPECT_EQ(unknown_name("flag", "gama", known).text, "unknown flag 'gama'; did you mean 'gamma'?");
+  EXPECT_EQ(unknown_name("flag", "x", known).text, "unknown flag 'x'; choose from alpha, gamma");
   EXPECT_EQ(printable("\x1b[2Jé\xff\xc2\x9b"), "\\x1b[2Jé\\xff\\xc2\\x9b");
 }
 

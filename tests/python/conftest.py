@@ -30,5 +30,10 @@ def command():
 
 
 @pytest.fixture
+def program():
+    return PROGRAM
+
+
+@pytest.fixture
 def root():
     return ROOT

@@ -1,4 +1,6 @@
+import json
 import pickle
+import subprocess
 
 import numpy as np
 import pytest
@@ -33,6 +35,21 @@ def test_a_pickled_or_saved_agent_goes_on_the_same():
     assert pickled.note == "mine"
     play(agent, 5)
     assert all(np.array_equal(play(other, 5).q, agent.q) for other in (pickled, loaded))
+
+
+@pytest.mark.parametrize("algorithm", ["sarsa", "n-step-sarsa", "sarsa-lambda", "monte-carlo"])
+def test_an_agent_follows_a_logged_run_to_its_table(algorithm, program):
+    keywords = {"algorithm": algorithm, "alpha": 0.4, "q_init": 0, "epsilon": 0.5}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in keywords.items()]
+    words = [program, "trace", "FrozenLake-v1", *flags, "--episodes=300", "--json"]
+    log = [json.loads(line) for line in subprocess.check_output(words).splitlines()]
+    assert not any(row["truncated"] for row in log)
+    agent = qtab.Agent(16, 4, **keywords, seed=99)
+    for row, after in zip(log, [*log[1:], {"action": float("nan")}], strict=True):
+        step = (row[key] for key in ("state", "action", "reward", "next_state", "terminated"))
+        agent.observe(*step, False, next_action=after["action"])
+    assert agent.q.any()
+    assert np.array_equal(agent.q, qtab.train("FrozenLake-v1", episodes=300, **keywords).q)
 
 
 def test_masks_and_numpy_scalars():

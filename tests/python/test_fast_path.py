@@ -143,7 +143,7 @@ def test_a_patched_class_means_stepping(monkeypatch, owner, name):
 
 
 def test_a_newer_gymnasium_means_stepping(monkeypatch):
-    monkeypatch.setattr("qtab.trust.KNOWN_NAMES", frozenset({"P", "s"}))
+    monkeypatch.setattr("qtab.inspection.KNOWN_NAMES", frozenset({"P", "s"}))
     assert "newer" in qtab.train(lake(), steps=50, eval_episodes=0).path_reason
 
 

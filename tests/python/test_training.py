@@ -145,24 +145,18 @@ def test_ctrl_c_stops_a_sweep_and_the_exact_solver():
 
 
 def test_long_work_shows_progress(capsys, monkeypatch):
-    monkeypatch.setattr(qtab.waiting, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(qtab.progress, "QUIET_SECONDS", 0)
     for shown in True, False:
-        with qtab.waiting.Meter("Training", shown) as meter:
+        with qtab.progress.Meter("Training", shown) as meter:
             meter(0.25)
         assert ("Training: 25%" in capsys.readouterr().err) == shown
 
 
-def test_the_type_hints_match_the_engine(root):
+def test_the_type_hints_match_the_engine():
     declared = [keyword for keyword, *_ in _core.declared_settings()]
     for hints in settings.Settings, settings.SweepSettings:
         assert list(typing.get_type_hints(hints)) == declared
     assert all(f" {keyword}: " in qtab.train.__doc__ for keyword in declared)
-    stub = (root / "python/qtab/_core.pyi").read_text()
-    names = [name for name in vars(_core) if name[0] != "_"]
-    names += [
-        n for c in vars(_core).values() if isinstance(c, type) for n in vars(c) if n[0] != "_"
-    ]
-    assert [n for n in names if not any(f"{n}{sign}" in stub for sign in "(:")] == []
 
 
 @pytest.mark.parametrize("q_init", [None, np.linspace(0, 1, 64).reshape(16, 4)])

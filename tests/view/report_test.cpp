@@ -2,9 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "qtab/experiment/agent.h"
-#include "qtab/experiment/sweep.h"
+#include "qtab/algorithms/registry.h"
 #include "qtab/model/builder.h"
+#include "qtab/run/agent.h"
+#include "qtab/run/train.h"
+#include "qtab/sweep/sweep.h"
 #include "qtab/worlds/builtins.h"
 #include "qtab/worlds/generate.h"
 #include "qtab/worlds/plain_map.h"

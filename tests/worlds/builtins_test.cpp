@@ -4,7 +4,7 @@
 
 #include "qtab/exact/paths.h"
 #include "qtab/exact/solve.h"
-#include "qtab/io/open_world.h"
+#include "qtab/io/worlds/open_world.h"
 #include "qtab/worlds/taxi.h"
 #include "support/refusal.h"
 #include "worlds/world_matchers.h"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "qtab/exact/paths.h"
-#include "qtab/io/world_json.h"
+#include "qtab/io/worlds/world_json.h"
 #include "qtab/worlds/builtins.h"
 #include "support/refusal.h"
 #include "worlds/text.h"

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "qtab/io/open_world.h"
+#include "qtab/io/worlds/open_world.h"
 #include "support/refusal.h"
 #include "worlds/world_matchers.h"
 

@@ -15,6 +15,11 @@ struct Score {
   double success = kUnknown;         ///< The chance of a goal within the step limit.
 };
 
+/// Each action's chance, [state][action]. Where the policy comes to act, a state's must sum to 1.
+struct StochasticPolicy {
+  std::span<const double> probabilities;
+};
+
 /// Evaluates policies exactly. It keeps its buffers between calls, so give each thread its own.
 /// A figure depends on the arguments alone, to the bit, never on earlier calls.
 class Judge {
@@ -24,6 +29,8 @@ class Judge {
   ~Judge();
 
   Score score(std::span<const Action> policy, double gamma, std::uint64_t max_steps,
+              const Effort& effort = {});
+  Score score(StochasticPolicy policy, double gamma, std::uint64_t max_steps,
               const Effort& effort = {});
   /// `score(...).value` alone, which is cheaper.
   double value(std::span<const Action> policy, double gamma, const Effort& effort = {});

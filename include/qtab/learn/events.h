@@ -40,7 +40,7 @@ struct Update {
   double target;
   double reward = 0;  ///< With `future`, the parts of a `kStep` or `kPlanned` target.
   double future = 0;
-  int estimate = -1;  ///< Which of Double Q-learning's tables changed.
+  int estimate = -1;  ///< Which one changed, if the rule has several.
   double before = 0;
   double error = 0;
   double after = 0;

@@ -6,12 +6,17 @@
 #include <string>
 #include <string_view>
 
+#include "qtab/model/message.h"
+
 namespace qtab {
 
 /// The user's input is at fault. The message is one line that names the cause and the place.
 class InputError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit InputError(const Message& message)
+      : std::runtime_error(message.text), mentions(message.mentions) {}
+
+  std::vector<Mention> mentions;  ///< The settings that `what()` names.
 };
 
 /// Work with no useful partial result was stopped through its `StopFlag`.
@@ -35,7 +40,7 @@ std::string quote(std::string_view text);
 
 /// "unknown `what` 'name'; did you mean 'nearest'?", or, where none is near, the choices if they
 /// are few.
-std::string unknown_name(std::string_view what, std::string_view name,
-                         std::span<const std::string> known);
+Message unknown_name(const Message& what, std::string_view name,
+                     std::span<const std::string> known);
 
 }  // namespace qtab

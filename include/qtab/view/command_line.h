@@ -1,6 +1,6 @@
 #pragma once
 
-#include "qtab/experiment/sweep_plan.h"
+#include "qtab/sweep/plan.h"
 
 namespace qtab {
 

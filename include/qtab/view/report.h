@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "qtab/experiment/sweep_summary.h"
+#include "qtab/sweep/summary.h"
 
 namespace qtab {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "qtab/experiment/diagnosis.h"
-#include "qtab/experiment/train.h"
+#include "qtab/diagnose/diagnosis.h"
+#include "qtab/run/train.h"
 #include "qtab/view/text.h"
 
 namespace qtab {
@@ -12,18 +12,19 @@ std::string world_heading(const World& world, const Palette& palette);
 std::string run_heading(const Run& run, const Palette& palette);
 
 /// One sentence on how far a policy is from the optimum.
-std::string gap_sentence(const Verdict& verdict);
+std::string gap_sentence(const Evaluation& evaluation);
 /// The policy's exact figures beside the optimum's, and the gap.
-std::string verdict_text(const Verdict& verdict, const Settings& settings, const Palette& palette);
+std::string verdict_text(const Evaluation& evaluation, const Settings& settings,
+                         const Palette& palette);
 
 /// What `train` shows under its heading: totals, the learning curve, the policy and the verdict.
-std::string training_text(const Run& run, const Training& training, const Verdict& verdict,
+std::string training_text(const Run& run, const Training& training, const Evaluation& evaluation,
                           const Palette& palette);
-std::string solution_text(const World& world, const Solved& solved, const Settings& settings,
+std::string solution_text(const World& world, const ExactAnswer& answer, const Settings& settings,
                           const Palette& palette);
 /// The policy, unless it is the random one, and the verdict.
-std::string evaluation_text(const World& world, const Verdict& verdict, const Settings& settings,
-                            const Palette& palette);
+std::string evaluation_text(const World& world, const Evaluation& evaluation,
+                            const Settings& settings, const Palette& palette);
 
 std::string warning_text(const Warning& warning, const Palette& palette);
 

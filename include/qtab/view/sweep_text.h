@@ -1,14 +1,10 @@
 #pragma once
 
-#include "qtab/experiment/sweep_summary.h"
+#include "qtab/sweep/summary.h"
+#include "qtab/view/figure_text.h"
 #include "qtab/view/text.h"
 
 namespace qtab {
-
-/// Such as "greedy value".
-std::string figure_label(Figure figure);
-/// Whether a figure is shown as a percentage.
-bool is_share(Figure figure);
 
 /// "name=value" for each setting that all cells share.
 std::vector<std::string> shared_settings(const SweepPlan& resolved_plan);

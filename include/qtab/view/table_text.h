@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "qtab/experiment/run.h"
+#include "qtab/run/run.h"
 #include "qtab/view/text.h"
 
 namespace qtab {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "qtab/experiment/trace.h"
-#include "qtab/io/files.h"
+#include "qtab/io/codecs/files.h"
+#include "qtab/run/trace.h"
 #include "qtab/view/text.h"
 
 namespace qtab {

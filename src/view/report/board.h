@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "qtab/experiment/trace.h"
+#include "qtab/run/trace.h"
 #include "view/report/layout.h"
 #include "view/report/scene.h"
 
@@ -34,7 +34,7 @@ class Board {
   /// Puts the agent where a step led, in place of the route; null takes it off.
   void paint_agent(Scene& scene, const Step* step) const;
 
-  std::string draw(const Scene& scene, View view, std::string_view subject) const;
+  std::string draw(const Scene& scene, View view, std::string_view topic) const;
 
  private:
   double figure(View view, const Sight& sight, State state) const;

@@ -104,7 +104,7 @@ std::string Board::draw_marks(const Scene& scene, View view) const {
                      thin ? "marks fine" : "marks", pen, layout_.font, markup);
 }
 
-std::string Board::draw(const Scene& scene, View view, std::string_view subject) const {
+std::string Board::draw(const Scene& scene, View view, std::string_view topic) const {
   const double width = std::max(layout_.size.x, kNarrowestBoard);
   const double foot = layout_.size.y + 26;
   const double words = foot + ColourScale::kLegendHeight + 4;
@@ -123,7 +123,7 @@ std::string Board::draw(const Scene& scene, View view, std::string_view subject)
       {Field::kRouteEnd});
 
   return drawing({kBoardCorner.x + width + 18, kBoardCorner.y + words + 38},
-                 titled(world_.name, 24, subject), moved(kBoardCorner, markup));
+                 titled(world_.name, 24, topic), moved(kBoardCorner, markup));
 }
 
 }  // namespace qtab::report

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "qtab/exact/effort.h"
-#include "qtab/experiment/statistics.h"
+#include "qtab/run/statistics.h"
 #include "view/report/markup.h"
 
 namespace qtab::report {

@@ -38,9 +38,9 @@ std::string escaped(std::string_view text, std::size_t most) {
   return result;
 }
 
-std::string titled(std::string_view name, std::size_t most, std::string_view subject) {
-  if (name.empty()) return std::string(subject);
-  return fmt::format("{}: {}", clipped(name.substr(name.rfind('/') + 1), most), subject);
+std::string titled(std::string_view name, std::size_t most, std::string_view topic) {
+  if (name.empty()) return std::string(topic);
+  return fmt::format("{}: {}", clipped(name.substr(name.rfind('/') + 1), most), topic);
 }
 
 std::string json_string(std::string_view text) {

@@ -20,8 +20,8 @@ struct Point {
 std::string clipped(std::string_view text, std::size_t most = kLongestName);
 /// That, safe in an element or a quoted attribute.
 std::string escaped(std::string_view text, std::size_t most = kLongestText);
-/// "name: subject", with the name, which may be empty, freed of any folders and clipped.
-std::string titled(std::string_view name, std::size_t most, std::string_view subject);
+/// "name: topic", with the name, which may be empty, freed of any folders and clipped.
+std::string titled(std::string_view name, std::size_t most, std::string_view topic);
 /// A JSON string that is safe inside a script element. `text` must be printable but for newlines.
 std::string json_string(std::string_view text);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "qtab/experiment/train.h"
+#include "qtab/run/train.h"
 #include "qtab/view/text.h"
 #include "view/report/chart.h"
 #include "view/report/sections.h"
@@ -40,7 +40,7 @@ CurveEnds widening_ends(const Run& run) {
   const CurveEnds& history = run.history.points;
   if (!run.world || run.totals().episodes <= kMostLinearEpisodes) return {};
   if (history.size() < kReplayedPoints) return {};
-  const Tally& opening = history[kReplayedPoints - 1].totals;
+  const RunTotals& opening = history[kReplayedPoints - 1].totals;
   Run replay = rewind(run);
   replay.settings.episodes = opening.episodes;
   WideningWatcher watcher;
@@ -67,6 +67,16 @@ void reach_the_end(CurveEnds& ends, const Run& run) {
   ends.push_back({run.totals(), run.state.progress.epsilon});
 }
 
+std::string epsilon_chart(const Run& run, const CurveEnds& ends, bool logarithmic) {
+  Chart chart{"Exploration rate",
+              logarithmic ? "episodes finished (log scale)" : "episodes finished", "ε"};
+  chart.logarithmic = logarithmic;
+  auto& items = chart.series.emplace_back().items;
+  if (!logarithmic) items.push_back({0, {run.settings.epsilon}});
+  for (const auto& [to, rate] : ends) items.push_back({static_cast<double>(to.episodes), {rate}});
+  return draw_chart(chart);
+}
+
 }  // namespace
 
 std::vector<Picture> run_charts(const Run& run, const Assessment* assessment) {
@@ -79,34 +89,28 @@ std::vector<Picture> run_charts(const Run& run, const Assessment* assessment) {
   const std::string across = logarithmic ? "episode (log scale; means over widening spans)"
                              : part == 1 ? "episode"
                                          : fmt::format("episode (means of {})", count_text(part));
-  Chart success{"Success while learning", across, "episodes that reach a goal", true, {{}}};
-  Chart reward{"Return while learning", across, "return, undiscounted", false, {{}}};
-  Chart length{"Episode length", across, "steps", false, {{}}};
-  Chart epsilon{"Exploration rate",
-                logarithmic ? "episodes finished (log scale)" : "episodes finished",
-                "ε",
-                false,
-                {{}}};
-  const auto add = [&](Chart& chart, double x, double y) {
-    chart.series[0].items.push_back({x, {y}});
+  std::vector<Picture> charts;
+  for (const Figure figure : curve_figures()) {
+    const FigureInfo& info = kFigures[figure];
+    if (info.of_the_policy()) continue;  // The history holds totals, and no past policies.
+    Chart chart = curve_chart(figure);
+    chart.x_label = across;
     chart.logarithmic = logarithmic;
-  };
-  if (!logarithmic) add(epsilon, 0, run.settings.epsilon);
-  Tally from{};
-  for (const auto& [to, rate] : ends) {
-    const EpisodeMeans means = means_between(std::exchange(from, to), to, run.names_goals());
-    add(success, to.episodes, means.success);
-    add(reward, to.episodes, means.mean_return);
-    add(length, to.episodes, means.mean_length);
-    add(epsilon, to.episodes, rate);
+    auto& items = chart.series.emplace_back().items;
+    RunTotals from{};
+    for (const auto& [to, rate] : ends) {
+      const Reading reading = reading_between(std::exchange(from, to), to, run.names_goals());
+      items.push_back({static_cast<double>(to.episodes), {info.take(reading)}});
+    }
+    if (figure == kTrainingSuccess) chart.optimum = success_optimum(run.world.get(), run.settings);
+    if (assessment != nullptr && info.optimum != nullptr) {
+      chart.optimum = assessment->optimal.*info.optimum;
+    }
+    charts.push_back({curve_name(figure), draw_chart(chart)});
   }
-  if (assessment != nullptr) reward.optimum = assessment->optimal.episode_return;
-  success.optimum = success_optimum(run.world.get(), run.settings);
-  const bool uses_epsilon = run.settings.exploration == Exploration::kEpsilonGreedy;
-  std::vector<Picture> charts = {{"success", draw_chart(success)},
-                                 {"return", draw_chart(reward)},
-                                 {"length", draw_chart(length)},
-                                 {"epsilon", uses_epsilon ? draw_chart(epsilon) : ""}};
+  if (run.settings.exploration == Exploration::kEpsilonGreedy) {
+    charts.push_back({"epsilon", epsilon_chart(run, ends, logarithmic)});
+  }
   std::erase_if(charts, [](const Picture& chart) { return chart.svg.empty(); });
   return charts;
 }

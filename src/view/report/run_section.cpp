@@ -1,33 +1,27 @@
 #include <fmt/format.h>
 
+#include "qtab/algorithms/registry.h"
 #include "qtab/view/command_line.h"
 #include "qtab/view/run_text.h"
-#include "view/report/film.h"
+#include "view/report/recording.h"
 #include "view/report/sections.h"
 
 namespace qtab::report {
 namespace {
 
-std::string figure_card(const std::string& title, const std::string& figure, double optimum) {
+std::string figure_card(const PolicyFigure& figure) {
+  const bool has_optimum = !figure.optimum.empty() && figure.optimum != "-";
   return element(
       "div", "",
-      element("dt", "", title) + element("dd", "figure", figure) +
-          (std::isnan(optimum) ? "" : element("dd", "", "optimum " + number_text(optimum, 6))));
+      element("dt", "", escaped(capitalised(figure.label))) +
+          element("dd", "figure", escaped(figure.value == "-" ? "unknown" : figure.value)) +
+          (has_optimum ? element("dd", "", escaped("optimum " + figure.optimum)) : ""));
 }
 
 std::string verdict_box(const Assessment& assessment, const Settings& settings) {
-  const Score& score = assessment.score;
-  const std::string within = " within " + counted(settings.max_steps.value(), "step");
-  const auto exact = [](double figure) {
-    return std::isnan(figure) ? "unknown" : number_text(figure, 6);
-  };
-  std::string cards = figure_card(fmt::format("Value at γ = {}", settings.gamma),
-                                  exact(score.value), assessment.optimal.value) +
-                      figure_card("Return" + within, exact(score.episode_return),
-                                  assessment.optimal.episode_return);
-  if (!std::isnan(score.success)) {
-    cards += figure_card("Success" + within, escaped(percent_text(score.success)), kUnknown);
-  }
+  std::string cards;
+  for (const PolicyFigure& figure : policy_figures(assessment, settings))
+    cards += figure_card(figure);
   return element("p", assessment.gap <= kGoodGap ? "verdict good" : "verdict",
                  escaped(gap_sentence(assessment))) +
          element("dl", "figures", cards) +
@@ -48,8 +42,8 @@ std::string exact_view(const Board& board, const Solution& solution) {
 }
 
 std::string views_of(const Board& board, const Scene& scene, const Solution& solution) {
-  const auto offered = [&](View view, std::string_view name, std::string_view subject) {
-    return board.offers(view) ? view_figure(name, board.draw(scene, view, subject)) : "";
+  const auto offered = [&](View view, std::string_view name, std::string_view topic) {
+    return board.offers(view) ? view_figure(name, board.draw(scene, view, topic)) : "";
   };
   return offered(kValueView, "Learned", "greedy policy and learned values") +
          offered(kActionView, "Q values", "each action's learned value") +
@@ -67,8 +61,8 @@ std::string training_stage(const Run& run, const Solution& solution, std::size_t
   const Board board(*run.world, last, solution.q);
   const QTable table(*run.world, last);
   Scene scene(true);
-  const auto film = record_film(run, board, table, scene, room, stop);
-  if (!film) {
+  const auto recording = record_training(run, board, table, scene, room, stop);
+  if (!recording) {
     board.paint(scene, last);
     table.paint(scene, last);
     return stage(views_of(board, scene, solution), table.draw(scene)) +
@@ -77,16 +71,18 @@ std::string training_stage(const Run& run, const Solution& solution, std::size_t
   const std::string story = scene.text("p", R"(class="moment")", {Field::kHeading}) +
                             scene.text("p", R"(class="move")", {Field::kMove}) +
                             scene.text("p", R"(class="updates")", {Field::kUpdates});
-  std::string remarks = film->coverage +
+  std::string remarks = recording->coverage +
                         " The table marks what the episode or step changed. Values beyond a legend "
                         "take the colour of its end.";
   if (!board.follows_steps()) remarks += " The map's colours change between episodes only.";
-  if (!run.state.estimates.empty()) remarks += " The table is the mean of Q1 and Q2.";
+  if (const auto words = traits_of(run.settings.algorithm).acts_on; !words.empty()) {
+    remarks += fmt::format(" The table is {}.", words);
+  }
   return element("h3", "", "Watch it learn") +
-         element("div", "film",
+         element("div", "recording",
                  stage(views_of(board, scene, solution),
                        element("div", "story", story) + table.draw(scene)) +
-                     R"(<script type="application/json">)" + film->json + "</script>") +
+                     R"(<script type="application/json">)" + recording->json + "</script>") +
          note(remarks);
 }
 
@@ -104,10 +100,10 @@ std::string final_table(const Run& run) {
 
 std::string run_section(const Run& run, const Assessment* assessment, std::size_t room,
                         const StopFlag* stop) {
-  const Tally& totals = run.totals();
+  const RunTotals& totals = run.totals();
   const Solution unsolved;
   std::string markup =
-      heading(run.world.get(), to_text(find_setting("algorithm").get(run.settings)),
+      heading(run.world.get(), traits_of(run.settings.algorithm).name,
               {counted(totals.episodes, "episode"), counted(totals.steps, "step")});
   if (assessment != nullptr) markup += verdict_box(*assessment, run.settings);
   markup += run.world ? training_stage(run, assessment != nullptr ? assessment->solution : unsolved,
@@ -128,10 +124,10 @@ std::string evaluation_section(const World& world, const Settings& settings,
   const Solution& solution = assessment.solution;
   const bool random = assessment.policy.empty();
   const bool optimal = !random && assessment.policy == solution.policy;
-  const std::string subject = random    ? "the random policy"
-                              : optimal ? "the optimum"
-                                        : "a policy, judged";
-  std::string markup = heading(&world, subject, {}) + verdict_box(assessment, settings);
+  const std::string topic = random    ? "the random policy"
+                            : optimal ? "the optimum"
+                                      : "a policy, judged";
+  std::string markup = heading(&world, topic, {}) + verdict_box(assessment, settings);
   if (solution.q.empty()) return markup;
   const Sight exact{solution.q, {}, solution.policy};
   const Board board(world, exact, {});

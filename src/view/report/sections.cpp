@@ -27,8 +27,18 @@ double success_optimum(const World* world, const Settings& settings) {
   return best_success(world->model, settings.max_steps.value(), effort_for(0));
 }
 
-std::string heading(const World* world, std::string_view subject, std::vector<std::string> facts) {
-  const std::string title = titled(world != nullptr ? world->name : "", kLongestName, subject);
+Chart curve_chart(Figure figure) {
+  const FigureInfo& info = kFigures[figure];
+  return {std::string(info.curve_title), "", std::string(info.curve_axis), info.is_percentage()};
+}
+
+std::string curve_name(Figure figure) {
+  const std::string_view key = kFigures[figure].key();
+  return std::string(key.starts_with("mean_") ? key.substr(5) : key);
+}
+
+std::string heading(const World* world, std::string_view topic, std::vector<std::string> facts) {
+  const std::string title = titled(world != nullptr ? world->name : "", kLongestName, topic);
   if (world != nullptr) {
     facts.insert(facts.begin(), {counted(world->model.states(), "state"),
                                  counted(world->model.actions(), "action")});
@@ -45,7 +55,7 @@ std::string warnings_list(const std::vector<Warning>& warnings) {
   for (const Warning& warning : warnings) {
     markup += element("p", "warning",
                       element("strong", "", escaped(warning.code)) + ' ' +
-                          with_whole_flags(escaped(warning.message)));
+                          with_whole_flags(escaped(warning.spelled(as_flag))));
   }
   return markup;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "qtab/view/figure_text.h"
 #include "qtab/view/report.h"
+#include "view/report/chart.h"
 
 // The sections of a page, and the parts that they share.
 namespace qtab::report {
@@ -18,10 +20,12 @@ std::vector<Picture> sweep_charts(const World* world, const Sweep& sweep);
 
 /// The best chance of a goal that any policy has; unknown without a world or goals.
 double success_optimum(const World* world, const Settings& settings);
-std::string figure_title(Figure figure);
+/// An empty chart for a figure's curve, and its picture's name.
+Chart curve_chart(Figure figure);
+std::string curve_name(Figure figure);
 
 /// The section's title, then the world's options and size, and `facts`.
-std::string heading(const World* world, std::string_view subject, std::vector<std::string> facts);
+std::string heading(const World* world, std::string_view topic, std::vector<std::string> facts);
 std::string warnings_list(const std::vector<Warning>& warnings);
 std::string chart_gallery(std::string_view title, const std::vector<Picture>& charts);
 /// The settings in effect, and the command if there is one.

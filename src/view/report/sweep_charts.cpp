@@ -68,7 +68,7 @@ class SweepCharts {
 
   const std::vector<Dimension>& dimensions() const { return dimensions_; }
 
-  std::string curves(Chart chart, Estimate CurvePoint::*field) const {
+  std::string curves(Chart chart, Figure figure) const {
     const std::size_t count = std::min(sweep_.ranking.size(), kMostSeries);
     // In the plan's order, so that a cell's colour does not hang on its rank.
     std::set<std::size_t> shown(sweep_.ranking.begin(), sweep_.ranking.begin() + count);
@@ -76,7 +76,7 @@ class SweepCharts {
       const std::vector<CurvePoint>& curve = sweep_.cells[cell].curve;
       Series& series = chart.series.emplace_back(Series{cell_name(cell), {}});
       for (const std::size_t i : thinned(curve.size(), kMostCurvePoints, curve.size() - 1)) {
-        series.items.push_back({static_cast<double>(curve[i].at), curve[i].*field});
+        series.items.push_back({static_cast<double>(curve[i].at), curve[i][figure]});
       }
     }
     if (count < sweep_.cells.size()) chart.title += fmt::format(", best {} cells", count);
@@ -90,7 +90,7 @@ class SweepCharts {
     Chart chart{fmt::format("{} by {}", figure_title(figure), dimensions_[axis].name),
                 axis_label(axis) + others_text(1),
                 "mean and 95% interval",
-                is_share(figure),
+                kFigures[figure].is_percentage(),
                 {{}}};
     chart.optimum = optimum(figure);
     std::vector<std::size_t> key = places_of(best_);
@@ -109,7 +109,7 @@ class SweepCharts {
                 axis_label(1) + others_text(2),
                 axis_label(0),
                 "mean; rank 1 is ringed",
-                is_share(figure),
+                kFigures[figure].is_percentage(),
                 {},
                 {},
                 {},
@@ -131,9 +131,8 @@ class SweepCharts {
 
   /// Unknown unless the figure has one, and all cells share it.
   double optimum(Figure figure) const {
-    const bool is_return = figure == kTrainingReturn || figure == kGreedyReturn;
-    if (!is_return && figure != kGreedyValue) return kUnknown;
-    const auto field = is_return ? &Optimum::episode_return : &Optimum::value;
+    const auto field = kFigures[figure].optimum;
+    if (field == nullptr) return kUnknown;
     const double first = sweep_.cells.front().optimal.*field;
     const auto agrees = [&](const CellSummary& cell) { return cell.optimal.*field == first; };
     return std::all_of(sweep_.cells.begin(), sweep_.cells.end(), agrees) ? first : kUnknown;
@@ -192,43 +191,25 @@ std::vector<Picture> sweep_charts(const World* world, const Sweep& sweep) {
   if (sweep.ranked_by != kTrainingReturn) figures.push_back(kTrainingReturn);
   for (const Figure figure : figures) {
     if (dimensions.size() < 2) break;
-    charts.push_back({"heat-map-" + figure_names()[figure], draw.heat_map(figure)});
+    charts.push_back({fmt::format("heat-map-{}", kFigures[figure].name), draw.heat_map(figure)});
   }
   // Beside a heat map, the figure that ranks the cells is enough.
   if (dimensions.size() > 1) figures.resize(1);
   for (std::size_t axis = 0; axis < std::min(dimensions.size(), kMostSensitivityAxes); ++axis) {
     for (const Figure figure : figures) {
-      charts.push_back({fmt::format("{}-by-{}", figure_names()[figure], dimensions[axis].name),
+      charts.push_back({fmt::format("{}-by-{}", kFigures[figure].name, dimensions[axis].name),
                         draw.sensitivity(axis, figure)});
     }
   }
-  const auto add_curves = [&](const char* name, const Chart& chart, Estimate CurvePoint::*field) {
-    charts.push_back({name, draw.curves(chart, field)});
-  };
-  add_curves("return",
-             {"Return while learning",
-              "",
-              "return, undiscounted",
-              false,
-              {},
-              draw.optimum(kTrainingReturn)},
-             &CurvePoint::mean_return);
-  add_curves("gap", {"Gap of the greedy policy", "", "share of the optimum missed", true},
-             &CurvePoint::gap);
   const Settings& first = sweep.plan.cells.front();
   const bool one_limit = std::all_of(sweep.plan.cells.begin(), sweep.plan.cells.end(),
                                      [&](auto& cell) { return cell.max_steps == first.max_steps; });
-  add_curves("success",
-             {"Success while learning",
-              "",
-              "episodes that reach a goal",
-              true,
-              {},
-              one_limit ? success_optimum(world, first) : kUnknown},
-             &CurvePoint::success);
-  add_curves("length", {"Episode length", "", "steps"}, &CurvePoint::mean_length);
-  add_curves("watched", {"The watched action", "", "share of choices", true},
-             &CurvePoint::watched_share);
+  for (const Figure figure : curve_figures()) {
+    Chart chart = curve_chart(figure);
+    chart.optimum = figure == kTrainingSuccess && one_limit ? success_optimum(world, first)
+                                                            : draw.optimum(figure);
+    charts.push_back({curve_name(figure), draw.curves(chart, figure)});
+  }
   std::erase_if(charts, [](const Picture& chart) { return chart.svg.empty(); });
   return charts;
 }

@@ -19,8 +19,7 @@ std::string sortable_cell(double key, std::string_view markup) {
 }
 
 std::string estimate_cell(const Estimate& estimate, bool share) {
-  if (estimate.null_runs > 0)
-    return sortable_cell(kUnknown, count_text(estimate.null_runs) + " null");
+  if (estimate.null_runs > 0) return sortable_cell(kUnknown, missing_runs_text(estimate.null_runs));
   const auto text = [&](double value) {
     return escaped(share ? percent_text(value) : number_text(value));
   };
@@ -35,16 +34,14 @@ std::string ranking_table(const Sweep& sweep) {
   const auto axes = varying_settings(sweep.plan.cells);
   const auto listed =
       std::span(sweep.ranking).first(std::min(sweep.ranking.size(), kMostListedCells));
-  std::vector<Figure> figures = {sweep.ranked_by};
-  for (const Figure figure :
-       {kGreedyValue, kGap, kGreedyReturn, kGreedySuccess, kTrainingReturn, kTrainingSuccess}) {
+  auto figures =
+      ranking_columns(sweep.ranked_by, {kGreedyValue, kGap, kGreedyReturn, kGreedySuccess});
+  std::erase_if(figures, [&](Figure figure) {
     const auto known = [&](auto cell) {
       return !std::isnan(sweep.cells[cell].figures[figure].mean);
     };
-    if (figure != sweep.ranked_by && std::any_of(listed.begin(), listed.end(), known)) {
-      figures.push_back(figure);
-    }
-  }
+    return figure != sweep.ranked_by && std::none_of(listed.begin(), listed.end(), known);
+  });
   std::vector<std::string> titles = {"Rank"};
   for (const Setting* axis : axes) titles.push_back(axis->flag().substr(2));
   for (const Figure figure : figures) titles.push_back(figure_title(figure));
@@ -56,7 +53,7 @@ std::string ranking_table(const Sweep& sweep) {
     std::string row = sortable_cell(rank, std::to_string(rank));
     for (const Setting* axis : axes) row += element("td", "", to_text(axis->get(cell.settings)));
     for (const Figure figure : figures)
-      row += estimate_cell(cell.figures[figure], is_share(figure));
+      row += estimate_cell(cell.figures[figure], kFigures[figure].is_percentage());
     row += estimate_cell(cell.failed, true) + sortable_cell(cell.runs, count_text(cell.runs));
     rows +=
         element("tr", rank <= sweep.leaders && sweep.leaders < listed.size() ? "leader" : "", row) +
@@ -65,6 +62,7 @@ std::string ranking_table(const Sweep& sweep) {
   std::string remarks =
       fmt::format("Means over seeds, with 95% intervals. A run has failed if its gap is over {}.",
                   percent_text(sweep.plan.within));
+  if (rows.find("none in") != rows.npos) remarks += std::string(" ") + kMissingRunsNote;
   if (const auto& window = sweep.plan.window) {
     remarks += fmt::format(" Training figures cover episodes {} to {}.", window->first,
                            window->last == kMaxCount ? "the last" : std::to_string(window->last));
@@ -85,18 +83,10 @@ std::string winner_sentence(const Sweep& sweep) {
   }
   const double mean = best.figures[sweep.ranked_by].mean;
   return fmt::format("{}{}{} {}.", name, name.empty() ? "" : ". ", figure_title(sweep.ranked_by),
-                     std::isnan(mean)            ? "unknown"
-                     : is_share(sweep.ranked_by) ? percent_text(mean)
-                                                 : number_text(mean));
+                     std::isnan(mean) ? "unknown" : figure_text(sweep.ranked_by, mean));
 }
 
 }  // namespace
-
-std::string figure_title(Figure figure) {
-  std::string title = figure_label(figure);
-  title[0] = static_cast<char>(std::toupper(title[0]));
-  return title;
-}
 
 std::string sweep_section(const World* world, const Sweep& sweep) {
   std::string markup =

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <any>
+#include <vector>
+
+#include "qtab/backends/table.h"
+#include "qtab/learn/detail/progress.h"
+
+namespace qtab {
+
+struct NamedArrays;
+
+/// Everything that a run has learned and needs to go on.
+struct RunState {
+  Progress<Scalar> progress{};
+  Table table;
+  std::vector<double> visits;    ///< How often each pair has been updated from a real step.
+  std::vector<Table> estimates;  ///< If the rule has several; `table` then combines them.
+  std::any memory;               ///< The algorithm's `Memory`, if it has one.
+};
+
+LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> watched = {});
+/// Needs `settings.max_steps`.
+Hyperparameters<Scalar> hyperparameters_of(const Settings& settings);
+Progress<Scalar> first_progress(const Settings& settings);
+RunState first_state(const Settings& settings, std::size_t actions, std::vector<double> values);
+
+/// `Table::restrict` on every table. Throws `InputError` if the mask has the wrong size.
+void restrict_actions(RunState& run, State state, std::span<const std::uint8_t> allowed);
+
+/// Drops an unfinished episode: its steps, its traces and the action picked to go on with it.
+void abandon_episode(RunState& run, Algorithm algorithm);
+
+void save_memory(const RunState& run, Algorithm algorithm, NamedArrays& arrays);
+/// Needs `run.table`. Throws `InputError` if the arrays are damaged.
+void load_memory(RunState& run, Algorithm algorithm, NamedArrays& arrays);
+
+}  // namespace qtab

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "qtab/io/codecs/files.h"
+#include "qtab/run/run.h"
+
+namespace qtab {
+
+inline constexpr int kAgentFormatVersion = 2;
+
+/// A saved agent is a safetensors file with the table, the world and all that resuming needs.
+void save_agent(const Run& run, const std::string& path);
+void write_agent(const Run& run, const Sink& sink);
+
+/// Throw `InputError` for a file that is damaged, foreign or from a newer format.
+Run load_agent(const std::string& path);
+Run parse_agent(std::string_view bytes, const std::string& name);
+
+/// A world alone in the same form, to send to another process.
+void write_world(const World& world, const Sink& sink);
+World parse_world(std::string_view bytes);
+
+}  // namespace qtab

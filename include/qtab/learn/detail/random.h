@@ -1,0 +1,49 @@
+#pragma once
+
+#include "qtab/learn/detail/elementary.h"
+
+namespace qtab {
+
+/// Blackman and Vigna's xoroshiro128++, which needs no multiplication and so is fast in lanes.
+template <class Word>
+struct Stream {
+  Word low;
+  Word high;
+
+  QTAB_INLINE Word next() {
+    const Word bits = rotate_left<17>(low + high) + low;
+    const Word mixed = low ^ high;
+    low = rotate_left<49>(low) ^ mixed ^ shift_left<21>(mixed);
+    high = rotate_left<28>(mixed);
+    return bits;
+  }
+};
+
+/// A run's agent and world draw from separate streams, so neither's draws shift the other's.
+enum class StreamUse { kAgent, kWorld, kPlay };
+
+Stream<std::uint64_t> seeded_stream(std::uint64_t seed, StreamUse use);
+
+/// A simulator's seed that is unrelated to `seed`, and small enough for any generator.
+std::uint64_t derived_seed(std::uint64_t seed, StreamUse use);
+
+/// A number in [0, 1), decided by the high bits.
+template <class Word>
+QTAB_INLINE auto uniform(Word bits) {
+  return from_bits(shift_right<12>(bits) | to_bits(1.0)) - 1.0;
+}
+
+/// A whole number below `count`, decided by the low 32 bits.
+template <class Word>
+QTAB_INLINE Word below(Word bits, Word count) {
+  return shift_right<32>(multiply_low(bits, count));
+}
+
+/// A standard normal number, by Box and Muller's method.
+template <class Word>
+QTAB_INLINE auto normal(Word bits) {
+  const auto radius = square_root(logarithm(uniform(shift_left<32>(bits)) + 0x1p-33) * -2.0);
+  return radius * sine((uniform(bits) - 0.5) * std::numbers::pi);
+}
+
+}  // namespace qtab

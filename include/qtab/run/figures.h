@@ -1,0 +1,113 @@
+#pragma once
+
+// Every figure of a run, declared once. JSON, CSV, text, pages and Python all read this list.
+
+#include <array>
+#include <string_view>
+
+#include "qtab/run/reading.h"
+
+namespace qtab {
+
+struct FigureInfo {
+  enum Kind {
+    kTotal,       ///< Of the whole run so far.
+    kTraining,    ///< Of the recent episodes, exploring included. Named "training_…".
+    kGreedy,      ///< Of the greedy policy. Named "greedy_…".
+    kComparison,  ///< Of the greedy policy beside the optimum.
+    kCurveOnly,   ///< Taken at checkpoints alone, over the runs that have it there.
+  };
+  enum Better { kHigher, kLower };
+  enum Unit {
+    kNumber,
+    kLength,  ///< Never negative.
+    kCount,   ///< A whole number. Headings give these, so tables leave them out.
+    kShare,   ///< From 0 to 1, shown as a percentage.
+    kRatio,   ///< From 0 up, shown as a percentage.
+  };
+
+  std::string_view name;  ///< The CSV's column, and its name for `rank_by` and in Python.
+  Kind kind;
+  Better better;
+  double (*take)(const Reading&);  ///< NaN if it is unknown.
+  Unit unit = kNumber;
+  /// With a title, sweeps record it at checkpoints and pages draw its curve.
+  std::string_view curve_title = {};
+  std::string_view curve_axis = {};
+  /// Words for one run's figure, in place of its name. A policy's may hold {gamma} and {limit}, and
+  /// any other holds {value}.
+  std::string_view phrase = {};
+  double Optimum::*optimum = nullptr;  ///< The most that it can be expected to be.
+
+  /// In JSON it is `key()`, inside the object `group()` unless that is empty.
+  constexpr std::string_view group() const {
+    return kind == kTraining ? "training" : kind == kGreedy ? "greedy" : "";
+  }
+  constexpr std::string_view key() const {
+    return name.substr(group().empty() ? 0 : group().size() + 1);
+  }
+  constexpr bool of_the_policy() const { return kind == kGreedy || kind == kComparison; }
+  constexpr bool is_percentage() const { return unit == kShare || unit == kRatio; }
+};
+
+/// In the order of the CSV's columns, so a new one goes last.
+inline constexpr auto kFigures = [] {
+  using enum FigureInfo::Kind;
+  using enum FigureInfo::Better;
+  using enum FigureInfo::Unit;
+  using R = const Reading&;
+  // clang-format off
+  return std::to_array<FigureInfo>({
+      {"episodes", kTotal, kHigher, [](R r) { return double(r.so_far.episodes); }, kCount},
+      {"steps", kTotal, kLower, [](R r) { return double(r.so_far.steps); }, kCount},
+      {"training_mean_return", kTraining, kHigher, [](R r) { return r.training().mean_return; },
+       kNumber, "Return while learning", "return, undiscounted", "", &Optimum::episode_return},
+      {"training_success", kTraining, kHigher, [](R r) { return r.training().success; },
+       kShare, "Success while learning", "episodes that reach a goal"},
+      {"greedy_value", kGreedy, kHigher, [](R r) { return r.greedy.value; },
+       kNumber, "", "", "value at gamma {gamma}", &Optimum::value},
+      {"greedy_return", kGreedy, kHigher, [](R r) { return r.greedy.episode_return; },
+       kNumber, "", "", "return within {limit}", &Optimum::episode_return},
+      {"greedy_success", kGreedy, kHigher, [](R r) { return r.greedy.success; },
+       kShare, "", "", "success within {limit}"},
+      {"training_mean_length", kTraining, kLower, [](R r) { return r.training().mean_length; },
+       kLength, "Episode length", "steps", "{value} steps an episode"},
+      {"gap", kComparison, kLower, [](R r) { return r.optimal.gap(r.greedy.value); },
+       kRatio, "Gap of the greedy policy", "share of the optimum missed"},
+      {"watched", kCurveOnly, kHigher,
+       [](R r) { return double(r.recent.watched_choices) / double(r.recent.watched_visits); },
+       kShare, "Share of the watched action", "share of choices"},
+  });
+  // clang-format on
+}();
+
+/// A place in `kFigures`.
+using Figure = std::size_t;
+inline constexpr std::size_t kFigureCount = kFigures.size();
+
+/// `kFigureCount` if there is none of that name.
+constexpr Figure find_figure(std::string_view name) {
+  Figure figure = 0;
+  while (figure < kFigureCount && kFigures[figure].name != name) ++figure;
+  return figure;
+}
+
+inline constexpr Figure kEpisodes = find_figure("episodes");
+inline constexpr Figure kSteps = find_figure("steps");
+inline constexpr Figure kTrainingReturn = find_figure("training_mean_return");
+inline constexpr Figure kTrainingSuccess = find_figure("training_success");
+inline constexpr Figure kTrainingLength = find_figure("training_mean_length");
+inline constexpr Figure kGreedyValue = find_figure("greedy_value");
+inline constexpr Figure kGreedyReturn = find_figure("greedy_return");
+inline constexpr Figure kGreedySuccess = find_figure("greedy_success");
+inline constexpr Figure kGap = find_figure("gap");
+inline constexpr Figure kWatched = find_figure("watched");
+
+/// The figures that a whole run has, and those that have curves.
+std::span<const Figure> run_figures();
+std::span<const Figure> curve_figures();
+
+using FigureValues = std::array<double, kFigureCount>;
+FigureValues figures_of(const Reading& reading);
+
+}  // namespace qtab

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+
+#include "qtab/diagnose/diagnosis.h"
+#include "qtab/run/figures.h"
+#include "qtab/run/statistics.h"
+#include "qtab/sweep/plan.h"
+
+namespace qtab {
+
+struct CurvePoint {
+  std::uint64_t at;               ///< In episodes if the cell has such a budget, else in steps.
+  std::vector<Estimate> figures;  ///< In the order of `curve_figures()`.
+
+  const Estimate& operator[](Figure figure) const;
+};
+
+/// Quartiles over seeds of the steps to come within the plan's gap and stay there. A run that
+/// fails counts as infinity.
+struct StepsToGap {
+  double lower_quartile = kUnknown;
+  double median = kUnknown;
+  double upper_quartile = kUnknown;
+};
+
+struct CellSummary {
+  Settings settings;
+  Optimum optimal;
+  std::uint64_t runs = 0;
+  std::array<Estimate, kFigureCount> figures = {};
+  Estimate failed = {};
+  StepsToGap steps_to_gap = {};  ///< Needs checkpoints.
+  std::uint64_t worst_seed = 0;  ///< Of the run with the widest gap.
+  std::vector<CurvePoint> curve = {};
+};
+
+struct Sweep {
+  SweepPlan plan;
+  std::vector<CellSummary> cells;
+  Figure ranked_by = kGreedyValue;
+  std::vector<std::size_t> ranking;  ///< Cells, best first.
+  std::size_t leaders = 0;           ///< How many at the top cannot be told from the first.
+  /// The first cell measured again on fresh seeds, since picking the best flatters it.
+  std::optional<CellSummary> confirmation;
+  std::uint64_t steps = 0;  ///< Of the planned runs; the confirmation's are its own.
+  double seconds = 0;
+  bool interrupted = false;
+  std::vector<Warning> warnings;
+};
+
+/// Folds runs into cells. Fed in order of index, it gives the same bits however they were run.
+class SweepSummary {
+ public:
+  /// `optima` has one a cell, all unknown if the world has no model.
+  SweepSummary(const SweepPlan& plan, std::vector<Optimum> optima);
+
+  /// Returns the run's figures.
+  FigureValues add(const RunResult& run);
+  Sweep finish() const;
+
+ private:
+  struct Cell {
+    std::array<Sample, kFigureCount> figures;
+    std::vector<std::vector<Sample>> curve;
+    std::vector<double> steps_to_gap;
+    std::uint64_t runs = 0;
+    std::uint64_t judged = 0;
+    std::uint64_t failed = 0;
+    double worst_gap = -1;
+    std::uint64_t worst_run = 0;
+  };
+
+  void add_curve(Cell& cell, const RunResult& run, const Optimum& optimal) const;
+  CellSummary summarise(std::size_t cell) const;
+  Figure ranking_figure() const;
+
+  const SweepPlan& plan_;
+  std::vector<Optimum> optima_;
+  std::vector<Cell> cells_;
+  std::uint64_t steps_ = 0;
+};
+
+}  // namespace qtab

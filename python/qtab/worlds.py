@@ -1,0 +1,117 @@
+"""Whatever the user gave as a world, sorted into one that is compiled and one that is stepped."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from . import _core
+from ._core import InputError
+from .figures import warn
+from .model import Model
+from .settings import count_of, most_reward
+from .spaces import Spaces
+
+if TYPE_CHECKING:
+    import gymnasium
+
+World: TypeAlias = "str | os.PathLike[str] | Model | gymnasium.Env[Any, Any]"
+
+
+class Limited:
+    env_limit: int | None
+
+    def limited(self, name: str, text: str) -> str:
+        """A setting's value, but no step limit beyond the one that the environment enforces."""
+        if name != "max_steps" or text == "auto" or self.env_limit is None:
+            return text
+        if count_of(name, text) <= self.env_limit:
+            return text
+        warn(
+            f"max_steps={text} has no effect: the environment ends its episodes after "
+            f"{self.env_limit} steps (see max_episode_steps of gymnasium.make)"
+        )
+        return str(self.env_limit)
+
+
+@dataclass
+class Compiled(Limited):
+    path = "compiled"
+    model: Model
+    reason: str = "the world has a table"
+    env_limit: int | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.model.n_states, self.model.n_actions
+
+    def outline(self, reward_range: tuple[float, float] | None) -> _core.Outline:
+        """The model's own reward bounds are exact, so `reward_range` adds nothing."""
+        return self.model._world.outline()
+
+
+class Stepped(Limited):
+    path = "stepped"
+
+    def __init__(self, env: Any, reason: str, action_mask: bool) -> None:
+        from .wrappers import step_limit
+
+        self.reason = reason
+        self.spaces = Spaces.of(env, action_mask)
+        self.shape = self.spaces.shape
+        self.env_limit = step_limit(env)
+        actions = self.spaces.actions
+        self.simulator = _core.Simulator(
+            env,
+            self.spaces.observations.description,
+            [actions.value_of(column) for column in range(actions.size)],
+            actions.copier(),
+            bool(action_mask),
+        )
+
+    def outline(self, reward_range: tuple[float, float] | None = None) -> _core.Outline:
+        return _core.Outline(*self.shape, most_reward(reward_range), self.env_limit)
+
+
+def _named_model(name: str | os.PathLike[str]) -> Model:
+    try:
+        return Model(name)
+    except InputError as error:
+        if os.path.exists(name):
+            raise
+        raise InputError(
+            f"{error}\nFor another of Gymnasium's environments, pass gymnasium.make({name!r})"
+        ) from None
+
+
+def is_env(world: object) -> bool:
+    parts = ("reset", "step", "observation_space", "action_space")
+    return not isinstance(world, type) and all(hasattr(world, part) for part in parts)
+
+
+def open_world(world: World, action_mask: bool = False, step: bool = False) -> Compiled | Stepped:
+    if isinstance(world, str | os.PathLike | Model):
+        if step or action_mask:
+            raise InputError(
+                "step and action_mask are for Gymnasium environments; a qtab world has its own "
+                "masks, such as qtab.Model('Taxi-v4', mask=True)"
+            )
+        return Compiled(world if isinstance(world, Model) else _named_model(world))
+    if not is_env(world):
+        raise TypeError(
+            "a world is a name, a path, a qtab.Model or a Gymnasium environment, "
+            f"not {type(world).__name__}"
+        )
+    if hasattr(world, "num_envs"):
+        raise InputError("qtab steps one environment, not a vector of them; use gymnasium.make")
+    from . import compiling, inspection, wrappers
+
+    reason = "step=True asks for it" if step else inspection.doubt(world, action_mask)
+    if reason is None:
+        try:
+            model = Model._of(*compiling.compile_table(world, action_mask))
+            return Compiled(model, "it is known to step by its table", wrappers.step_limit(world))
+        except InputError as error:
+            reason = f"its table is not a valid model ({error})"
+    return Stepped(world, reason, action_mask)

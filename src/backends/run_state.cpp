@@ -1,0 +1,114 @@
+#include "qtab/backends/run_state.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/huge_pages.h"
+#include "qtab/algorithms/registry.h"
+#include "qtab/model/errors.h"
+
+namespace qtab {
+
+namespace {
+
+/// Calls `work` with the run's memory as its own type, if the algorithm has one.
+template <class AnyRunState, class Work>
+void with_memory(AnyRunState& run, Algorithm algorithm, const Work& work) {
+  with_algorithm(algorithm, [&]<class A>(A) {
+    if constexpr (HasMemory<A>) work(*std::any_cast<typename A::Memory>(&run.memory));
+  });
+}
+
+void make_memory(RunState& run, Algorithm algorithm) {
+  with_algorithm(algorithm, [&]<class A>(A) {
+    if constexpr (HasMemory<A>) {
+      run.memory.emplace<typename A::Memory>(run.table.states(), run.table.actions());
+    }
+  });
+}
+
+}  // namespace
+
+LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> watched) {
+  return {.algorithm = settings.algorithm,
+          .exploration = settings.exploration,
+          .random_ties = settings.ties == Ties::kRandom,
+          .alpha_by_visits = !settings.alpha,
+          .alpha_has_power = !settings.alpha && settings.alpha_power != 1,
+          .alpha_decays = settings.alpha_decay != 1,
+          .epsilon_per_step = settings.epsilon_per == Period::kStep,
+          .watching = watched.has_value(),
+          .watched = watched.value_or(StateAction{})};
+}
+
+Hyperparameters<Scalar> hyperparameters_of(const Settings& settings) {
+  const double fall = std::max(settings.epsilon - settings.epsilon_min, 0.0);
+  Hyperparameters<Scalar> hyper{
+      .gamma = settings.gamma,
+      .alpha_visits = settings.alpha_visits,
+      .alpha_power = settings.alpha_power,
+      .alpha_decay = settings.alpha_decay,
+      .alpha_min = settings.alpha_min,
+      .epsilon_decay = settings.epsilon_decay,
+      .epsilon_drop = settings.epsilon_linear ? fall / *settings.epsilon_linear : 0,
+      .epsilon_min = settings.epsilon_min,
+      .temperature = settings.temperature,
+      .ucb_c = settings.ucb_c,
+      .max_steps = settings.max_steps.value(),
+      .parameters = {}};
+  const Traits& traits = traits_of(settings.algorithm);
+  for (std::size_t i = 0; i < kMaxParameters && !traits.parameters[i].name.empty(); ++i) {
+    hyper.parameters[i] = value_in(settings, traits.parameters[i]);
+  }
+  return hyper;
+}
+
+Progress<Scalar> first_progress(const Settings& settings) {
+  Progress<Scalar> progress{};
+  progress.agent_stream = seeded_stream(settings.seed, StreamUse::kAgent);
+  progress.world_stream = seeded_stream(settings.seed, StreamUse::kWorld);
+  progress.epsilon = settings.epsilon;
+  progress.alpha = settings.alpha.value_or(1);
+  return progress;
+}
+
+RunState first_state(const Settings& settings, std::size_t actions, std::vector<double> values) {
+  RunState run;
+  run.progress = first_progress(settings);
+  reserve_huge(run.visits, values.size());
+  run.visits.resize(values.size());
+  run.table = Table(actions, std::move(values));
+  run.estimates.assign(traits_of(settings.algorithm).estimates, run.table);
+  make_memory(run, settings.algorithm);
+  return run;
+}
+
+void restrict_actions(RunState& run, State state, std::span<const std::uint8_t> allowed) {
+  if (allowed.size() != run.table.actions()) {
+    throw InputError(fmt::format("the mask of state {} has {} entries, but there are {} actions",
+                                 state, allowed.size(), run.table.actions()));
+  }
+  if (std::all_of(allowed.begin(), allowed.end(), [](auto flag) { return flag == 0; })) {
+    throw InputError(fmt::format("the mask of state {} allows no action", state));
+  }
+  run.table.restrict(state, allowed);
+  for (Table& estimate : run.estimates) estimate.restrict(state, allowed);
+}
+
+void abandon_episode(RunState& run, Algorithm algorithm) {
+  run.progress.totals.finished_steps = run.progress.totals.steps;
+  run.progress.next_choice = 0;
+  with_memory(run, algorithm, [](auto& memory) { memory.forget_episode(); });
+}
+
+void save_memory(const RunState& run, Algorithm algorithm, NamedArrays& arrays) {
+  with_memory(run, algorithm, [&](const auto& memory) { memory.save(arrays); });
+}
+
+void load_memory(RunState& run, Algorithm algorithm, NamedArrays& arrays) {
+  make_memory(run, algorithm);
+  with_memory(run, algorithm, [&](auto& memory) { memory.load(arrays); });
+}
+
+}  // namespace qtab

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "backends/backend.h"
+#include "model/stopwatch.h"
+#include "qtab/backends/stepper.h"
+
+namespace qtab {
+
+/// The back end with one slot. It steps a run in any world that has a `Stepper`.
+class SingleRun final : public Backend {
+ public:
+  /// Puts the state where a run with these settings starts or goes on from.
+  using Prepare = std::function<Stepper(RunState&, const Settings&)>;
+
+  SingleRun(RunState& state, Prepare prepare, std::optional<StateAction> watched = {})
+      : state_(state), prepare_(std::move(prepare)), watched_(watched) {}
+
+  void start(std::size_t slot, const Settings& settings) override;
+  void remove(std::size_t /*slot*/) override {}
+  void set_pause(std::size_t /*slot*/, Pause pause) override { pause_ = pause; }
+  std::span<const std::size_t> advance() override;
+
+  RunTotals totals(std::size_t /*slot*/) const override { return state_.progress.totals; }
+  void greedy_policy(std::size_t slot, std::span<Action> policy) const override;
+  RunState extract(std::size_t /*slot*/, const Settings& /*settings*/) const override {
+    return state_;
+  }
+
+  Observer* observer = nullptr;  ///< Sees each step while it is set.
+
+ private:
+  RunState& state_;
+  Prepare prepare_;
+  std::optional<StateAction> watched_;
+  Settings settings_;
+  Stepper stepper_;
+  Pause pause_{};
+  // A time slice is as many steps as take a few milliseconds, whether one takes nanoseconds or
+  // seconds, so that a run can be stopped and show progress.
+  std::uint64_t slice_steps_ = 0;
+  std::uint64_t slice_end_ = 0;
+  Stopwatch slice_watch_;
+};
+
+}  // namespace qtab

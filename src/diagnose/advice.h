@@ -1,0 +1,63 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "qtab/diagnose/diagnosis.h"
+
+namespace qtab {
+
+/// A policy that succeeds less often than this hardly ever arrives.
+inline constexpr double kRareSuccess = 0.05;
+
+inline std::string percent(double share) { return fmt::format("{:.3g}%", 100 * share); }
+
+/// Both changes; where they name the same setting, the first's.
+inline Assignments joined(Assignments first, const Assignments& second) {
+  for (const auto& change : second) {
+    const auto same = [&](const auto& other) { return other.first == change.first; };
+    if (std::none_of(first.begin(), first.end(), same)) first.push_back(change);
+  }
+  return first;
+}
+
+/// A warning whose message ends with the settings to change.
+inline Warning advise(std::string code, const std::string& evidence, Assignments advice) {
+  Message changes;
+  std::vector<std::string> dropped;
+  for (const auto& [name, value] : advice) {
+    if (value == "auto") {
+      dropped.push_back(name);
+    } else {
+      changes += " " + mention(name, value);
+    }
+  }
+  for (std::size_t i = 0; i < dropped.size(); ++i) {
+    const char* without = changes.text.empty() ? " it without " : ", without ";
+    changes += (i == 0 ? without : i + 1 < dropped.size() ? ", " : " or ") + mention(dropped[i]);
+  }
+  return {std::move(code), evidence + " Try" + changes + ".", std::move(advice)};
+}
+
+inline Warning not_judged() {
+  return {"not-judged",
+          "In a world this large, some exact figures would take far longer than the work asked "
+          "for. Add " +
+              mention("exact", "true") + " to wait for them."};
+}
+
+inline bool has(const std::vector<Warning>& warnings, std::string_view code) {
+  return std::any_of(warnings.begin(), warnings.end(),
+                     [&](const Warning& warning) { return warning.code == code; });
+}
+
+/// The first of 0.99, 0.999, … above `gamma` whose horizon covers this many steps.
+inline double patient_gamma(double gamma, std::uint64_t steps) {
+  double horizon = 100;
+  while (horizon < 1e9 && (horizon < steps || (horizon - 1) / horizon <= gamma)) horizon *= 10;
+  return (horizon - 1) / horizon;
+}
+
+}  // namespace qtab

@@ -1,0 +1,293 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "diagnose/advice.h"
+#include "diagnose/evidence.h"
+#include "qtab/algorithms/registry.h"
+#include "qtab/exact/paths.h"
+
+namespace qtab {
+namespace {
+
+bool never_arrived(const Run& run) { return run.names_goals() && run.totals().successes == 0; }
+
+/// Finds why a run fell short. Each cause is a warning with its own flags, and the last warning
+/// says what went wrong and holds them all.
+class Examiner {
+ public:
+  Examiner(const Run& run, const Evaluation& evaluation)
+      : run_(run),
+        settings_(run.settings),
+        evaluation_(evaluation),
+        outline_(outline_of(run.world->model)),
+        evidence_(gather_evidence(run, evaluation)) {}
+
+  void examine(std::vector<Warning>& warnings) const {
+    const Cause exploring = too_little_exploring();
+    for (const Cause& cause : {exploring, too_much_exploring(), first_index_ties(),
+                               exploring ? Cause() : low_start(), high_start(), step_size_fault(),
+                               algorithm_fault(), free_detours(has(warnings, "policy-loops")),
+                               has(warnings, "gamma-too-low") ? Cause() : faint_goal()}) {
+      if (cause) warnings.push_back(*cause);
+    }
+    Assignments remedy;
+    for (const Warning& warning : warnings) remedy = joined(remedy, warning.advice);
+    remedy = joined(remedy, usual_budget());
+    if (remedy.empty()) remedy = budget(10 * run_.totals().steps);
+    warnings.push_back(never_arrived(run_) ? goal_never_reached(remedy) : not_converged(remedy));
+  }
+
+ private:
+  using Cause = std::optional<Warning>;
+
+  /// Advice to put back those of these settings that are not at their defaults.
+  Assignments defaults_for(std::initializer_list<const char*> names) const {
+    Assignments advice;
+    for (const char* name : names) {
+      const Setting& setting = find_setting(name);
+      const SettingValue usual = setting.get(Settings());
+      if (setting.get(settings_) != usual) advice.emplace_back(name, to_text(usual));
+    }
+    return advice;
+  }
+
+  Assignments budget(std::uint64_t steps) const {
+    return joined({{"steps", std::to_string(std::min(steps, kMaxCount))}},
+                  defaults_for({"episodes"}));
+  }
+
+  /// Nothing if the run had about that much.
+  Assignments usual_budget() const {
+    const std::uint64_t usual = *resolve({.gamma = settings_.gamma}, outline_).steps;
+    return 2 * run_.totals().steps <= usual ? budget(usual) : Assignments();
+  }
+
+  double mean_tries() const {
+    return static_cast<double>(run_.totals().steps) / (evidence_.pairs - evidence_.untried);
+  }
+
+  /// How far the first value is above the default one.
+  double start_offset() const {
+    if (!run_.first_table.empty()) return 0;
+    return *settings_.q_init - optimistic_value(outline_, settings_.gamma, *settings_.max_steps);
+  }
+
+  bool starts_low() const { return start_offset() < 0 && evidence_.underrated > 0; }
+
+  /// An optimistic start draws the agent to what it has not tried, but takes time to wear off.
+  Assignments optimism() const {
+    return starts_low() ? joined(defaults_for({"q_init"}), usual_budget()) : Assignments();
+  }
+
+  Cause too_little_exploring() const {
+    if (settings_.exploration != Exploration::kEpsilonGreedy) return neglect_of_the_better_move();
+    constexpr double kAmple = 0.1;
+    const double epsilon = run_.state.progress.epsilon;
+    const bool fell = epsilon < settings_.epsilon;
+    // Where moves are certain, an optimistic start does all the exploring that is needed.
+    const bool needed = starts_low() || *outline_.stochastic;
+    const bool fell_unrewarded = fell && epsilon < kAmple && never_arrived(run_);
+    if (!fell_unrewarded && !(needed && epsilon <= kAmple / 2)) return {};
+    const std::string untried =
+        fmt::format(", and {} of {} moves were never tried", evidence_.untried, evidence_.pairs);
+    return advise(
+        "exploration-ended-early",
+        fmt::format("Epsilon {} {:.2g} {}{}.", fell ? "fell to" : "was only", epsilon,
+                    never_arrived(run_) ? "with no goal found" : "with better moves still unknown",
+                    evidence_.untried > 0 ? untried : ""),
+        joined({{fell ? "epsilon_min" : "epsilon", to_text(kAmple)}}, optimism()));
+  }
+
+  Cause neglect_of_the_better_move() const {
+    const auto& mistake = evidence_.costliest;
+    if (!mistake || 50 * (mistake->tries + 1) > mistake->visits) return {};
+    return advise("exploration-ended-early",
+                  fmt::format("In state {}, {} chose the best move in only {} of visits.",
+                              printable(run_.world->state_name(mistake->state)),
+                              settings_.exploration == Exploration::kUcb ? "UCB" : "softmax",
+                              percent(mistake->tries / mistake->visits)),
+                  joined(defaults_for({"exploration"}), optimism()));
+  }
+
+  Cause too_much_exploring() const {
+    const RunTotals& totals = run_.totals();
+    const double epsilon = run_.state.progress.epsilon;
+    if (settings_.exploration != Exploration::kEpsilonGreedy || epsilon <= 0.5 ||
+        !run_.names_goals() || totals.successes >= kRareSuccess * totals.episodes) {
+      return {};
+    }
+    return advise("epsilon-too-high",
+                  fmt::format("Epsilon was still {:.2g} at the end, so most moves were random, and "
+                              "{} of {} episodes reached a goal.",
+                              epsilon, totals.successes, totals.episodes),
+                  defaults_for({"epsilon", "epsilon_decay", "epsilon_min", "epsilon_linear"}));
+  }
+
+  Cause first_index_ties() const {
+    if (settings_.ties != Ties::kFirst || settings_.exploration != Exploration::kEpsilonGreedy ||
+        4 * evidence_.tied_states < evidence_.visited_states) {
+      return {};
+    }
+    return advise("first-index-ties",
+                  fmt::format("The best actions are still tied in {} of the {} states visited, and "
+                              "unless it was exploring the agent always took the first.",
+                              evidence_.tied_states, evidence_.visited_states),
+                  {{"ties", "random"}});
+  }
+
+  Cause low_start() const {
+    if (!starts_low()) return {};
+    return advise("q-init-too-low",
+                  fmt::format("Values began at {:g}, below the true worth of {} of {} moves, so "
+                              "nothing drew the agent to them. The default start is optimistic.",
+                              *settings_.q_init, evidence_.underrated, evidence_.pairs),
+                  optimism());
+  }
+
+  Cause high_start() const {
+    if (start_offset() <= 0 || 4 * evidence_.inflated < evidence_.pairs) return {};
+    return advise("q-init-too-high",
+                  fmt::format("Values began at {:g}, and {} of {} are still above what any move "
+                              "is worth.",
+                              *settings_.q_init, evidence_.inflated, evidence_.pairs),
+                  defaults_for({"q_init"}));
+  }
+
+  Cause step_size_fault() const {
+    const Assignments usual = defaults_for({"alpha", "alpha_visits", "alpha_decay", "alpha_min"});
+    if (usual.empty()) return {};
+    const double alpha = step_size(loop_flags_of(settings_, {}), hyperparameters_of(settings_),
+                                   run_.state.progress, mean_tries());
+    // Each 1 / alpha tries shrink a value's error by e, and errors pass from state to state.
+    if (alpha < 0.05 && alpha * mean_tries() < 20) {
+      return advise("alpha-too-small",
+                    fmt::format("A step size of {:.2g} is too small for the {:.0f} tries that a "
+                                "move got on average.",
+                                alpha, mean_tries()),
+                    usual);
+    }
+    const bool constant = settings_.alpha && settings_.alpha_decay == 1;
+    if (!*outline_.stochastic || !(constant || alpha <= settings_.alpha_min)) return {};
+    return advise("alpha-constant",
+                  fmt::format("Outcomes here are random, so with a step size that stays at {:.2g} "
+                              "the values never settle.",
+                              alpha),
+                  usual);
+  }
+
+  Cause algorithm_fault() const {
+    const Traits& algorithm = traits_of(settings_.algorithm);
+    if (algorithm.replays && settings_.planning_steps > 0 && *outline_.stochastic) {
+      return advise("planning-with-chance",
+                    "Planning replays a move's last outcome as if it were certain, but outcomes "
+                    "here are random.",
+                    defaults_for({"algorithm"}));
+    }
+    const bool still_explores =
+        settings_.exploration != Exploration::kEpsilonGreedy || run_.state.progress.epsilon > 0.01;
+    if (!algorithm.on_policy || !still_explores || mean_tries() < 20) {
+      return {};
+    }
+    return advise("on-policy",
+                  "This algorithm learns what is best for an agent that goes on exploring, which "
+                  "need not be the optimum.",
+                  defaults_for({"algorithm"}));
+  }
+
+  Cause free_detours(bool loops) const {
+    if (settings_.gamma < 1 || !loops || !std::isfinite(evaluation_.score.value)) return {};
+    return advise("gamma-too-high",
+                  "At gamma 1 delay costs nothing here, so going round in circles looks as good as "
+                  "moving on.",
+                  defaults_for({"gamma"}));
+  }
+
+  Cause faint_goal() const {
+    if (settings_.gamma >= Settings().gamma || !run_.names_goals()) return {};
+    const std::uint64_t steps = fewest_steps_to_goal(run_.world->model).value_or(0);
+    const double share = std::pow(settings_.gamma, static_cast<double>(steps));
+    if (share >= kGoodGap) return {};
+    return advise("gamma-too-low",
+                  fmt::format("At gamma {}, a goal {} steps away keeps only {} of its worth, so "
+                              "good and bad moves look nearly alike.",
+                              settings_.gamma, steps, percent(share)),
+                  defaults_for({"gamma"}));
+  }
+
+  Warning goal_never_reached(const Assignments& remedy) const {
+    return advise("goal-never-reached",
+                  fmt::format("No episode reached a goal by step {}, so {}.", run_.totals().steps,
+                              evidence_.table_unchanged ? "the table is still as it began"
+                                                        : "the agent knows of none"),
+                  remedy);
+  }
+
+  Warning not_converged(const Assignments& remedy) const {
+    const double value = evaluation_.score.value;
+    std::string evidence = fmt::format(
+        "The greedy policy {}, where {:.4g} is possible.",
+        std::isfinite(value) ? fmt::format("is worth {:.4g}", value) : "has no finite value",
+        evaluation_.optimal.value);
+    if (const auto& mistake = evidence_.costliest) {
+      const World& world = *run_.world;
+      evidence +=
+          fmt::format(" In state {} it takes {}, but {} is better ({}).",
+                      printable(world.state_name(mistake->state)),
+                      printable(world.action_name(evaluation_.policy[mistake->state])),
+                      printable(world.action_name(mistake->better)),
+                      mistake->tries == 0   ? "never tried"
+                      : mistake->tries == 1 ? "tried once"
+                                            : fmt::format("tried {:.0f} times", mistake->tries));
+    }
+    return advise("not-converged", evidence, remedy);
+  }
+
+  const Run& run_;
+  const Settings& settings_;
+  const Evaluation& evaluation_;
+  Outline outline_;
+  Evidence evidence_;
+};
+
+}  // namespace
+
+std::vector<Warning> diagnose(const Run& run, const Evaluation& evaluation, const Effort& effort) {
+  const Settings& settings = run.settings;
+  auto warnings =
+      diagnose_policy(*run.world, evaluation, settings.gamma, *settings.max_steps, effort);
+  // No setting of the learner helps where the goal cannot be reached.
+  const bool hopeless = has(warnings, "goal-unreachable") ||
+                        (never_arrived(run) && has(warnings, "step-limit-too-short"));
+  // With a known optimum, a gap is missing only if the policy's return swings for ever.
+  const bool valueless = std::isfinite(evaluation.optimal.value) && !has(warnings, "not-judged");
+  const bool fell_short =
+      std::isnan(evaluation.gap) ? valueless || never_arrived(run) : evaluation.gap > kGoodGap;
+  // A low discount can hide a failure: ignoring a far goal then costs next to nothing.
+  const bool failure_hidden = never_arrived(run) && has(warnings, "gamma-too-low");
+  if ((fell_short || failure_hidden) && !hopeless) Examiner(run, evaluation).examine(warnings);
+  return warnings;
+}
+
+std::vector<Warning> unused_settings(std::span<const std::string> given,
+                                     std::span<const Settings> cells) {
+  std::vector<Warning> warnings;
+  for (const std::string& name : given) {
+    const Setting& setting = find_setting(name);
+    if (std::none_of(cells.begin(), cells.end(), setting.applies)) {
+      warnings.push_back(
+          {"setting-unused", mention(setting.name) + " has no effect with the other settings."});
+    }
+  }
+  return warnings;
+}
+
+Assessment assess(const Run& run, const Effort& effort) {
+  if (!run.world) throw InputError("this agent has no world of its own to be judged in");
+  Assessment assessment{
+      evaluate(run.world->model, run.q(), run.settings.gamma, *run.settings.max_steps, effort), {}};
+  assessment.warnings = diagnose(run, assessment, effort);
+  return assessment;
+}
+
+}  // namespace qtab

@@ -1,0 +1,85 @@
+#include "io/codecs/csv_text.h"
+
+#include <algorithm>
+
+#include "qtab/io/results/table_csv.h"
+
+namespace qtab {
+namespace {
+
+// A comma comes late, since beside a semicolon or a tab it is a decimal mark.
+char find_delimiter(std::string_view line) {
+  std::string unquoted;
+  bool quoted = false;
+  for (const char letter : line) {
+    quoted ^= letter == '"';
+    if (!quoted) unquoted += letter;
+  }
+  for (const char delimiter : {';', '\t', '|', ','}) {
+    if (unquoted.find(delimiter) != std::string::npos) return delimiter;
+  }
+  return ' ';
+}
+
+/// Moves the quoted text that starts `line` to `cell`. False if the quote is never closed.
+bool take_quoted(std::string_view& line, std::string& cell) {
+  while (true) {
+    const std::size_t closing = line.find('"', 1);
+    if (closing == std::string_view::npos) return false;
+    cell += line.substr(1, closing - 1);
+    line.remove_prefix(closing + 1);
+    if (!line.starts_with('"')) return true;
+    cell += '"';
+  }
+}
+
+}  // namespace
+
+CsvText::CsvText(std::string_view text) : text_(text) {
+  const auto ends_line = [](char letter) { return letter == '\n' || letter == '\r'; };
+  while (!text.empty()) {
+    const auto line =
+        text.substr(0, std::find_if(text.begin(), text.end(), ends_line) - text.begin());
+    const std::string_view content = trim(line, " ");
+    if (!content.empty() && !content.starts_with('#')) lines_.push_back(line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  // Titles and notes lie at the ends.
+  if (!lines_.empty()) delimiter_ = find_delimiter(lines_[lines_.size() / 2]);
+}
+
+CsvRow CsvText::split(std::string_view line) const {
+  CsvRow row;
+  for (line = trim(line, " ");; line.remove_prefix(1)) {
+    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+    const char* const source = line.data();
+    std::string cell;
+    if (line.starts_with('"') && !take_quoted(line, cell))
+      refuse(source, "a quote is never closed");
+    const std::string_view plain = line.substr(0, line.find(delimiter_));
+    cell += plain;
+    row.push_back({std::string(trim(cell)), source});
+    line.remove_prefix(plain.size());
+    if (line.empty()) return row;
+  }
+}
+
+void CsvText::refuse(const char* source, const std::string& cause) const {
+  throw PlacedError(place_of(text_, source - text_.data()), cause);
+}
+
+std::string csv_contents(std::string_view text) {
+  const std::string shown = printable(text);
+  // A spreadsheet would run a formula; an apostrophe makes it text.
+  return trim(shown).find_first_of("=+-@") == 0 ? "'" + shown : shown;
+}
+
+std::string csv_field(std::string_view text) {
+  std::string contents = csv_contents(text);
+  if (contents.find_first_of(",;|\"#") == std::string::npos) return contents;
+  std::string quoted = "\"";
+  for (const char letter : contents) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+}  // namespace qtab

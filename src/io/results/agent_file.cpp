@@ -1,0 +1,204 @@
+#include "qtab/io/results/agent_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "io/results/agent_format_1.h"
+#include "io/worlds/world_tensors.h"
+#include "qtab/algorithms/registry.h"
+#include "qtab/model/errors.h"
+
+namespace qtab {
+namespace {
+
+constexpr std::size_t kMaxAgentBytes = std::size_t{32} << 30;
+constexpr const char* kAgentFormat = "qtab-agent";
+
+constexpr std::size_t progress_fields() {
+  std::size_t count = 0;
+  const Progress<Scalar> progress{};
+  Progress<Scalar>::fields([&](auto, auto) { ++count; }, progress);
+  return count;
+}
+static_assert(sizeof(Progress<Scalar>) == 8 * progress_fields(), "list every member in `fields`");
+
+void add_table(TensorWriter& file, const std::string& name, const Table& table) {
+  file.add(name, "F64", table.values(), table.actions());
+  file.add(name + ".masked", "F64", table.masked_values(), table.actions());
+}
+
+void require(bool holds, const char* what) {
+  if (!holds) refuse_damaged(what);
+}
+
+bool is_format_1(const TensorReader& file) { return stored_count(file, "format_version") <= 1; }
+
+NamedArrays stored_arrays(const TensorReader& file) {
+  if (is_format_1(file)) return arrays_of_format_1(file);
+  NamedArrays named;
+  for (const auto& [name, dtype] : file.dtypes()) {
+    if (name.find('.') == name.npos || name.starts_with("world.") || name.ends_with(".masked")) {
+      continue;
+    }
+    const bool real = dtype == "F64";
+    named.arrays[name] = {real, file.items<std::uint64_t>(name, real ? "F64" : "U64")};
+  }
+  // An array that was lost would otherwise pass for one that an older release did not have.
+  require(named.arrays.size() == stored_count(file, "arrays"), "list of arrays");
+  return named;
+}
+
+Settings stored_settings(const TensorReader& file) {
+  Settings settings;
+  for (const Setting& setting : all_settings()) {
+    const std::string text = file.text("settings." + setting.name);
+    if (!text.empty()) setting.set(settings, text);
+  }
+  require(settings.max_steps && (settings.episodes || settings.steps), "budget");
+  return settings;
+}
+
+Table stored_table(const TensorReader& file, const std::string& name, const Run& run) {
+  const std::size_t states = stored_count(file, "states");
+  const std::size_t actions = stored_count(file, "actions");
+  check_size(states, actions);
+  auto values = file.items<double>(name, "F64");
+  auto masked = file.items<double>(name + (is_format_1(file) ? ".shelved" : ".masked"), "F64");
+  require(values.size() == states * actions, "table");
+  require(masked.empty() || (!run.world && masked.size() == values.size()), "table");
+  for (std::size_t pair = 0; pair < values.size(); ++pair) {
+    const bool allowed =
+        run.world ? !run.world->model.outcomes(pair).empty() : values[pair] != kForbidden;
+    require(allowed ? std::isfinite(values[pair]) : values[pair] == kForbidden, "table");
+  }
+  Table table(actions, std::move(values));
+  table.set_masked_values(std::move(masked));
+  return table;
+}
+
+bool has_value(const Table& table, State state, std::uint64_t action) {
+  return state < table.states() && action < table.actions() &&
+         table.value(state, static_cast<Action>(action)) != kForbidden;
+}
+
+void read_progress(NamedArrays& named, Run& run) {
+  const auto stored = named.take<Progress<Scalar>>("progress");
+  require(stored.size() == 1, "progress");
+  const Progress<Scalar>& progress = run.state.progress = stored[0];
+  const RunTotals& totals = progress.totals;
+  const Table& table = run.state.table;
+  require(progress.state < table.states() && totals.steps <= kMaxCount &&
+              totals.episodes <= totals.finished_steps && totals.finished_steps <= totals.steps &&
+              progress.epsilon >= 0 && progress.epsilon <= 1 && progress.alpha >= 0 &&
+              progress.alpha <= 1,
+          "progress");
+  require(progress.next_choice == 0 ||
+              has_value(table, progress.state, packed_action(progress.next_choice)),
+          "next action");
+  require(!run.world || totals.steps == 0 ||
+              (table.best(progress.state).allowed > 0 &&
+               totals.steps - totals.finished_steps < *run.settings.max_steps),
+          "progress");
+}
+
+void read_arrays(const TensorReader& file, Run& run) {
+  const Table& table = run.state.table;
+  NamedArrays named = stored_arrays(file);
+  named.states = table.states();
+  named.has_pair = [&](State state, Action action) { return has_value(table, state, action); };
+  read_progress(named, run);
+  run.history = {stored_count(file, "history_spacing"), named.take<History::Point>("history")};
+  require(run.history.points.size() < History::kMostPoints &&
+              run.history.next_episode() > run.totals().episodes,
+          "history");
+  load_memory(run.state, run.settings.algorithm, named);
+  if (named.arrays.empty()) return;
+  throw InputError(
+      fmt::format("it holds {}, which this qtab does not know: it is damaged, or a "
+                  "newer qtab saved it",
+                  quote(named.arrays.begin()->first)));
+}
+
+Run stored_run(const TensorReader& file) {
+  if (file.text("format") != kAgentFormat) {
+    throw InputError("it is a safetensors file, but qtab did not save it");
+  }
+  if (const auto version = stored_count(file, "format_version"); version > kAgentFormatVersion) {
+    throw InputError(
+        fmt::format("its format version is {}, newer than this qtab's {}; upgrade qtab", version,
+                    kAgentFormatVersion));
+  }
+  Run run{nullptr, stored_settings(file), {}};
+  if (!file.text("world").empty()) run.world = std::make_shared<World>(world_from_tensors(file));
+  run.state.table = stored_table(file, "q", run);
+  run.state.visits = file.items<double>("visits", "F64");
+  const auto is_count = [](double visits) { return visits >= 0 && visits <= kMaxCount; };
+  require(run.state.visits.size() == run.q().size() &&
+              std::all_of(run.state.visits.begin(), run.state.visits.end(), is_count),
+          "table of visits");
+  run.first_table = file.items<double>("first_table", "F64");
+  require(run.first_table.size() == (run.settings.q_init ? 0 : run.q().size()), "first value");
+  run.spaces = file.text("spaces");
+  for (std::size_t i = 0; i < traits_of(run.settings.algorithm).estimates; ++i) {
+    run.state.estimates.push_back(stored_table(file, fmt::format("estimate{}", i), run));
+  }
+  read_arrays(file, run);
+  return run;
+}
+
+}  // namespace
+
+void write_agent(const Run& run, const Sink& sink) {
+  const RunState& state = run.state;
+  const std::size_t actions = state.table.actions();
+  TensorWriter file;
+  file.metadata = {{"format", kAgentFormat},
+                   {"format_version", std::to_string(kAgentFormatVersion)},
+                   {"states", std::to_string(state.table.states())},
+                   {"actions", std::to_string(actions)},
+                   {"history_spacing", std::to_string(run.history.spacing)}};
+  for (const Setting& setting : all_settings()) {
+    file.metadata["settings." + setting.name] = to_text(setting.get(run.settings));
+  }
+  if (!run.spaces.empty()) file.metadata["spaces"] = run.spaces;
+  add_table(file, "q", state.table);
+  for (std::size_t i = 0; i < state.estimates.size(); ++i) {
+    add_table(file, fmt::format("estimate{}", i), state.estimates[i]);
+  }
+  file.add("visits", "F64", state.visits, actions);
+  file.add("first_table", "F64", run.first_table, actions);
+  NamedArrays named;
+  named.put("progress", std::span(&state.progress, 1));
+  named.put<History::Point>("history", run.history.points);
+  save_memory(state, run.settings.algorithm, named);
+  std::erase_if(named.arrays, [](const auto& entry) { return entry.second.words.empty(); });
+  for (const auto& [name, array] : named.arrays) {
+    file.add(name, array.real ? "F64" : "U64", array.words);
+  }
+  file.metadata["arrays"] = std::to_string(named.arrays.size());
+  std::optional<WorldTensors> world;
+  if (run.world) world.emplace(*run.world, file);
+  file.write(sink);
+}
+
+void save_agent(const Run& run, const std::string& path) {
+  OutputFile file(path);
+  write_agent(run, [&](std::string_view bytes) { file.write(bytes); });
+  file.commit();
+}
+
+Run parse_agent(std::string_view bytes, const std::string& name) {
+  try {
+    return stored_run(TensorReader(bytes));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot open {} as a saved agent: {}", quote(name), error.what()));
+  }
+}
+
+Run load_agent(const std::string& path) {
+  return parse_agent(read_file(path, kMaxAgentBytes), path);
+}
+
+}  // namespace qtab

@@ -1,0 +1,54 @@
+#include "qtab/io/worlds/open_world.h"
+
+#include <filesystem>
+
+#include "qtab/io/codecs/files.h"
+#include "qtab/io/worlds/world_json.h"
+#include "qtab/io/worlds/world_toml.h"
+#include "qtab/worlds/builtins.h"
+#include "qtab/worlds/plain_map.h"
+#include "worlds/text.h"
+
+namespace qtab {
+namespace {
+
+constexpr std::size_t kMaxGridBytes = std::size_t{1} << 28;
+constexpr std::size_t kMaxJsonBytes = std::size_t{1} << 31;
+
+/// Whether the user more likely meant a built-in than a file.
+bool is_mistyped_name(const std::string& text) {
+  std::error_code ignored;
+  return text.find_first_of("./") == std::string::npos && !std::filesystem::exists(text, ignored);
+}
+
+World read_world_file(const std::string& path, const WorldOptions& options) {
+  const std::string lower = lower_case(path);
+  if (lower.ends_with(".safetensors")) {
+    throw InputError(quote(path) + " is a saved agent, not a world; show, eval and " +
+                     mention("resume") + " take it");
+  }
+  const bool is_json = lower.ends_with(".json");
+  if (!is_json && !lower.ends_with(".toml")) {
+    return parse_plain_map(read_file(path, kMaxGridBytes), path, options);
+  }
+  if (!options.empty()) {
+    throw InputError(printable(path) + ": its rules are in the file, so it takes no option " +
+                     quote(options[0].first));
+  }
+  return is_json ? parse_json_world(read_file(path, kMaxJsonBytes), path)
+                 : parse_toml_world(read_file(path, kMaxGridBytes), path);
+}
+
+}  // namespace
+
+World open_world(const std::string& name_or_path, const WorldOptions& options) {
+  if (const Builtin* builtin = find_builtin(name_or_path)) return builtin->open(options);
+  if (is_mistyped_name(name_or_path)) {
+    std::vector<std::string> names;
+    for (const Builtin& builtin : builtins()) names.push_back(builtin.name);
+    throw InputError(unknown_name("world", name_or_path, names));
+  }
+  return read_world_file(name_or_path, options);
+}
+
+}  // namespace qtab

@@ -1,0 +1,54 @@
+#include "sweep/sweep_world.h"
+
+namespace qtab {
+namespace {
+
+/// Each run steps a simulator of its own, and is judged by rollouts in another.
+class SimulatorWorld final : public SweepWorld {
+ public:
+  SimulatorWorld(const SimulatorFactory& simulators, const SweepPlan& plan, const StopFlag* stop)
+      : simulators_(simulators), plan_(plan), stop_(stop) {}
+
+  RunState first_state(const Settings& settings) override {
+    return start_run(simulators_.outline, settings).state;
+  }
+
+  Stepper stepper(RunState& state, const Settings& settings) override {
+    return simulators_.begin(state, settings);
+  }
+
+  LaneOffer lanes(const LoopFlags& /*flags*/, const Settings& /*settings*/, std::size_t /*runs*/,
+                  std::size_t /*threads*/) override {
+    return {};
+  }
+
+  bool names_goals(const RunTotals& totals) const override { return totals.successes > 0; }
+
+  Score score(const Backend& backend, std::size_t slot, const Settings& settings) override {
+    RolloutPlan plan = rollouts_for(settings, backend.totals(slot).steps, plan_.eval_episodes);
+    plan.stop = stop_;
+    const Rollouts rollouts = simulators_.roll_out(
+        backend.extract(slot, settings).table, derived_seed(settings.seed, StreamUse::kPlay), plan);
+    return {rollouts.value.mean, rollouts.episode_return.mean, rollouts.success.mean};
+  }
+
+  /// Rollouts would cost more than the training between two checkpoints.
+  double value(const Backend& /*backend*/, std::size_t /*slot*/,
+               const Settings& /*settings*/) override {
+    return kUnknown;
+  }
+
+ private:
+  const SimulatorFactory& simulators_;
+  const SweepPlan& plan_;
+  const StopFlag* stop_;
+};
+
+}  // namespace
+
+SweepWorlds worlds_in(const SimulatorFactory& simulators, const SweepPlan& plan,
+                      const SweepOptions& options) {
+  return [&] { return std::make_unique<SimulatorWorld>(simulators, plan, options.stop); };
+}
+
+}  // namespace qtab
