@@ -10,8 +10,6 @@
 namespace qtab {
 namespace {
 
-constexpr std::size_t kMostInLanes = 64;
-
 /// Null for one run at a time.
 const Kernel* find_kernel(const std::string& name) {
   for (const Kernel& kernel : usable_kernels()) {
@@ -27,7 +25,7 @@ std::size_t fewest_in_lanes(const LoopFlags& flags, const Model& model, const Ke
   if (flags.exploration != Exploration::kEpsilonGreedy) return 4;
   if (traits_of(flags.algorithm).scans_row) return 8;
   const bool narrow = model.actions() <= 8 + kernel.lanes;
-  return narrow ? 12 : kMostInLanes + 1;
+  return narrow ? 12 : kMaxLanes + 1;
 }
 
 /// Runs sample a model, in lanes where that pays, and are judged exactly.
@@ -62,7 +60,7 @@ class ModelWorld final : public SweepWorld {
     const double memory = std::min<double>(repaid, table_memory_limit() / threads);
     const auto affordable = std::size_t(memory) / LanePool::bytes_per_lane(model_, flags);
     const std::size_t slots =
-        std::min({runs, affordable / vector * vector, kMostInLanes, kMaxVectors * vector});
+        std::min({runs, affordable / vector * vector, kMaxLanes, kMaxVectors * vector});
     const std::size_t fewest = forced ? 1 : fewest_in_lanes(flags, model_, *kernel_);
     if (slots < fewest) return {};
     return {std::make_unique<LanePool>(*kernel_, model_, sampler_, flags, slots), slots, fewest};

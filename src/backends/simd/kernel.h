@@ -9,8 +9,9 @@
 
 namespace qtab {
 
-/// The most vectors that a kernel steps together.
+/// The most vectors, and the most runs, that a kernel steps together.
 inline constexpr std::size_t kMaxVectors = 16;
+inline constexpr std::size_t kMaxLanes = 64;
 
 /// The memory and the shapes that a kernel works on.
 struct LaneBlock {
@@ -36,8 +37,9 @@ struct Kernel {
   const char* name;
   std::size_t lanes;
   bool beats_single_runs;  ///< If not, it is used only when it is asked for by name.
-  /// Steps every lane until one reaches its pause, or `rounds` times.
-  void (*advance)(const LaneBlock& block, std::size_t rounds);
+  /// Steps every lane until one reaches its pause, or `rounds` times. Returns a bit for each lane
+  /// that is at its pause.
+  std::uint64_t (*advance)(const LaneBlock& block, std::size_t rounds);
 };
 
 extern const Kernel kAvx512Kernel;

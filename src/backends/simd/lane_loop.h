@@ -218,7 +218,7 @@ struct Loop {
     return runs.pause.reached_by(runs.progress.totals);
   }
 
-  [[gnu::noinline]] static void advance(const LaneBlock& block, std::size_t rounds) {
+  [[gnu::noinline]] static std::uint64_t advance(const LaneBlock& block, std::size_t rounds) {
     const Loop loop{block, block};
     Runs* const runs = static_cast<Runs*>(block.runs);
     const std::size_t vectors = block.vectors;
@@ -249,7 +249,12 @@ struct Loop {
         loop.choose(runs[v], flights[v]);
       }
     }
-    for (std::size_t v = 0; v < vectors; ++v) loop.write(flights[v]);
+    std::uint64_t at_pause = 0;
+    for (std::size_t v = 0; v < vectors; ++v) {
+      loop.write(flights[v]);
+      at_pause |= bits_of(runs[v].pause.reached_by(runs[v].progress.totals)) << v * kLanes;
+    }
+    return at_pause;
   }
 };
 
@@ -258,19 +263,19 @@ struct AdvanceBy {
   std::size_t rounds;
 
   template <class A>
-  void operator()(A /*algorithm*/) const {
+  std::uint64_t operator()(A /*algorithm*/) const {
     if constexpr (HasMemory<A>) {
       throw std::logic_error("an algorithm with a memory cannot run in lanes");
     } else {
       if (block.width == 4) return Loop<A, 4>::advance(block, rounds);
       if (block.width == 6) return Loop<A, 6>::advance(block, rounds);
-      Loop<A, 0>::advance(block, rounds);
+      return Loop<A, 0>::advance(block, rounds);
     }
   }
 };
 
-inline void advance(const LaneBlock& block, std::size_t rounds) {
-  with_algorithm(block.flags.algorithm, AdvanceBy{block, rounds});
+inline std::uint64_t advance(const LaneBlock& block, std::size_t rounds) {
+  return with_algorithm(block.flags.algorithm, AdvanceBy{block, rounds});
 }
 
 }  // namespace qtab::HWY_NAMESPACE

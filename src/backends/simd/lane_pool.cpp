@@ -117,11 +117,9 @@ std::span<const std::size_t> LanePool::advance() {
     write(lanes_filled_, 0, filler);
     set_idle(lanes_filled_);
   }
-  kernel_.advance(block_, std::max<std::size_t>((1 << 16) / block_.width, 1));
   paused_.clear();
-  for (std::size_t lane = size_; lane-- > 0;) {
-    if (read<Pause>(lane, kPauseAt).reached_by(totals(lane))) paused_.push_back(lane);
-  }
+  auto bits = kernel_.advance(block_, std::max<std::size_t>((1 << 16) / block_.width, 1));
+  for (; bits != 0; bits -= std::bit_floor(bits)) paused_.push_back(std::bit_width(bits) - 1);
   return paused_;
 }
 

@@ -44,6 +44,12 @@ QTAB_INLINE Mask operator&&(Mask a, Mask b) { return hn::And(a.raw, b.raw); }
 QTAB_INLINE Mask operator||(Mask a, Mask b) { return hn::Or(a.raw, b.raw); }
 QTAB_INLINE Mask operator!(Mask a) { return hn::Not(a.raw); }
 QTAB_INLINE bool any(Mask mask) { return !hn::AllFalse(RealTag(), mask.raw); }
+/// One bit a lane.
+QTAB_INLINE std::uint64_t bits_of(Mask mask) {
+  std::uint8_t bits[8] = {};
+  hn::StoreMaskBits(RealTag(), mask.raw, bits);
+  return bits[0];
+}
 QTAB_INLINE constexpr bool worth_doing(const Mask& /*mask*/) { return true; }
 
 QTAB_INLINE Real operator+(Real a, Real b) { return hn::Add(a.raw, b.raw); }
