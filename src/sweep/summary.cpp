@@ -19,13 +19,6 @@ double steps_to_stay_within(const RunResult& run, const Optimum& optimal, double
   return static_cast<double>(steps);
 }
 
-/// The mean with its interval, cut to the range that the figure can take.
-Estimate estimate_of(const Sample& sample, Figure figure) {
-  const FigureInfo::Unit unit = kFigures[figure].unit;
-  return sample.estimate(unit == FigureInfo::kNumber ? -kInfinity : 0,
-                         unit == FigureInfo::kShare ? 1 : kInfinity);
-}
-
 /// Larger is better. Rounding makes figures that differ only by the judge's own error a tie.
 double merit(const CellSummary& cell, Figure figure) {
   const double mean = cell.figures[figure].mean;
@@ -44,13 +37,39 @@ const Estimate& CurvePoint::operator[](Figure figure) const {
 }
 
 SweepSummary::SweepSummary(const SweepPlan& plan, std::vector<Optimum> optima)
-    : plan_(plan), optima_(std::move(optima)), cells_(plan.cells.size()) {}
+    : plan_(plan),
+      has_model_(!optima.empty()),
+      optima_(std::move(optima)),
+      cells_(plan.cells.size()) {
+  optima_.resize(cells_.size());
+}
+
+/// A run in a simulator that met no goal cannot tell whether there is one. If another run did meet
+/// one, its success is 0.
+Reading SweepSummary::as_counted(Reading reading, const Optimum& optimal) const {
+  reading.optimal = optimal;
+  if (has_model_) return reading;
+  reading.names_goals = true;
+  if (std::isnan(reading.greedy.success)) reading.greedy.success = 0;
+  return reading;
+}
+
+/// The mean with its interval, cut to the range that the figure can take.
+Estimate SweepSummary::estimate_of(const Sample& sample, Figure figure) const {
+  if (!has_model_ && !goal_seen_ && (figure == kTrainingSuccess || figure == kGreedySuccess)) {
+    return {.null_runs = sample.count() + sample.estimate().null_runs};
+  }
+  const FigureInfo::Unit unit = kFigures[figure].unit;
+  return sample.estimate(unit == FigureInfo::kNumber ? -kInfinity : 0,
+                         unit == FigureInfo::kShare ? 1 : kInfinity);
+}
 
 FigureValues SweepSummary::add(const RunResult& run) {
   Cell& cell = cells_.at(run.index / plan_.runs);
   Reading end = run.end;
   end.optimal = optima_[run.index / plan_.runs];
-  const FigureValues figures = figures_of(end);
+  goal_seen_ |= end.names_goals || end.greedy.success > 0;
+  const FigureValues figures = figures_of(as_counted(end, end.optimal));
   const double gap = figures[kGap];
   for (const Figure figure : run_figures()) cell.figures[figure].add(figures[figure]);
   steps_ += end.so_far.steps;
@@ -62,7 +81,7 @@ FigureValues SweepSummary::add(const RunResult& run) {
     cell.worst_run = run.index % plan_.runs;
   }
   if (plan_.checkpoints > 0) add_curve(cell, run, end.optimal);
-  return figures;
+  return has_model_ ? figures : figures_of(end);
 }
 
 void SweepSummary::add_curve(Cell& cell, const RunResult& run, const Optimum& optimal) const {
@@ -73,8 +92,7 @@ void SweepSummary::add_curve(Cell& cell, const RunResult& run, const Optimum& op
   for (std::size_t point = 0; point < cell.curve.size(); ++point) {
     // A run that its other budget ended sooner has no figures here.
     const bool reached = point < run.curve.size();
-    Reading reading = reached ? run.curve[point] : Reading();
-    reading.optimal = optimal;
+    const Reading reading = as_counted(reached ? run.curve[point] : Reading(), optimal);
     for (std::size_t i = 0; i < figures.size(); ++i) {
       const FigureInfo& info = kFigures[figures[i]];
       const double value = reached ? info.take(reading) : kUnknown;

@@ -51,7 +51,7 @@ Sweep run_plan(const SweepPlan& plan, std::vector<Optimum> optima, const Runner&
   return sweep;
 }
 
-void confirm_winner(Sweep& sweep, const Runner& runner, SweepOptions options) {
+void confirm_winner(Sweep& sweep, bool has_model, const Runner& runner, SweepOptions options) {
   options.on_run = {};
   options.on_state = {};
   const CellSummary& winner = sweep.cells[sweep.ranking.front()];
@@ -61,7 +61,8 @@ void confirm_winner(Sweep& sweep, const Runner& runner, SweepOptions options) {
   for (const Settings& cell : sweep.plan.cells) {
     again.cells[0].seed = std::max(again.cells[0].seed, cell.seed + again.runs);
   }
-  const Sweep confirmed = run_plan(again, {winner.optimal}, runner, options);
+  const Sweep confirmed =
+      run_plan(again, std::vector(has_model ? 1 : 0, winner.optimal), runner, options);
   sweep.interrupted = confirmed.interrupted;
   if (!confirmed.interrupted) sweep.confirmation = confirmed.cells.front();
 }
@@ -106,11 +107,11 @@ Sweep sweep_with(const World* world, const SweepPlan& plan, const Runner& runner
                  const SweepOptions& options) {
   const Stopwatch watch;
   const Effort effort = effort_for_plan(plan, options.stop);
-  Sweep sweep = run_plan(plan,
-                         world != nullptr ? optima_of(world->model, plan, effort)
-                                          : std::vector<Optimum>(plan.cells.size()),
-                         runner, options);
-  if (!sweep.interrupted && plan.cells.size() > 1) confirm_winner(sweep, runner, options);
+  Sweep sweep = run_plan(
+      plan, world != nullptr ? optima_of(world->model, plan, effort) : std::vector<Optimum>(),
+      runner, options);
+  if (!sweep.interrupted && plan.cells.size() > 1)
+    confirm_winner(sweep, world != nullptr, runner, options);
   if (!sweep.interrupted && world != nullptr) {
     try {
       sweep.warnings = diagnose_cells(*world, sweep, effort);

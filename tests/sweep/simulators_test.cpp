@@ -65,6 +65,15 @@ TEST(SimulatorSweep, RolloutsGiveIntervalsThatCoverTheTruth) {
   EXPECT_NEAR(covered, 190, 8);
 }
 
+TEST(SimulatorSweep, ARunThatMeetsNoGoalHasNoSuccessOnlyIfNoRunDoes) {
+  const SweepPlan plan{.cells = {{.epsilon = 1, .steps = 50}}, .runs = 4};
+  const auto one_lucky = [](std::uint64_t seed) { return Lottery(seed, seed == 2 ? 1 : 0); };
+  const auto figures = sweep(kLottery, one_lucky, plan).cells[0].figures;
+  EXPECT_NEAR(figures[kTrainingSuccess].mean, 0.125, 0.05);
+  EXPECT_EQ(figures[kGreedySuccess].mean, 0);
+  EXPECT_EQ(sweep(kLottery, lotteries(0), plan).cells[0].figures[kGreedySuccess].null_runs, 4U);
+}
+
 TEST(SimulatorSweep, AFaultOnAnyThreadReachesTheCaller) {
   const auto fails_once = [](std::uint64_t seed) {
     if (seed == 13) throw InputError("no such lottery");

@@ -52,7 +52,7 @@ struct Sweep {
 /// Folds runs into cells. Fed in order of index, it gives the same bits however they were run.
 class SweepSummary {
  public:
-  /// `optima` has one a cell, all unknown if the world has no model.
+  /// `optima` has one a cell, or none if the world has no model.
   SweepSummary(const SweepPlan& plan, std::vector<Optimum> optima);
 
   /// Returns the run's figures.
@@ -71,12 +71,16 @@ class SweepSummary {
     std::uint64_t worst_run = 0;
   };
 
+  Reading as_counted(Reading reading, const Optimum& optimal) const;
+  Estimate estimate_of(const Sample& sample, Figure figure) const;
   void add_curve(Cell& cell, const RunResult& run, const Optimum& optimal) const;
   CellSummary summarise(std::size_t cell) const;
   Figure ranking_figure() const;
 
   const SweepPlan& plan_;
+  bool has_model_;
   std::vector<Optimum> optima_;
+  bool goal_seen_ = false;  ///< Without a model, the only sign that the world names goals.
   std::vector<Cell> cells_;
   std::uint64_t steps_ = 0;
 };
