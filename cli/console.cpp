@@ -12,13 +12,17 @@
 namespace qtab::cli {
 namespace {
 
+const char* environment_variable(const char* name) {
+  return std::getenv(name);  // NOLINT(concurrency-mt-unsafe): the command never sets one.
+}
+
 bool is_terminal(int descriptor) {
-  const char* kind = std::getenv("TERM");
+  const char* kind = environment_variable("TERM");
   return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
 Palette palette_for(int descriptor) {
-  const char* no_colour = std::getenv("NO_COLOR");
+  const char* no_colour = environment_variable("NO_COLOR");
   return {is_terminal(descriptor) && (no_colour == nullptr || *no_colour == 0)};
 }
 

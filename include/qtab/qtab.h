@@ -3,7 +3,6 @@
 // All that most programs need. The text and HTML of `qtab/view/` are included one by one.
 
 #include "qtab/diagnose/diagnosis.h"
-#include "qtab/diagnose/stepped.h"
 #include "qtab/io/results/agent_file.h"
 #include "qtab/io/worlds/open_world.h"
 #include "qtab/model/builder.h"

@@ -7,12 +7,14 @@
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "qtab/diagnose/diagnosis.h"
 #include "qtab/io/codecs/files.h"
 #include "qtab/run/figures.h"
 #include "qtab/run/statistics.h"
+#include "qtab/run/train.h"
 
 namespace qtab::python {
 
@@ -65,6 +67,13 @@ std::optional<Window> window_from(const std::optional<std::string>& text);
 nb::list list_of(const std::vector<Warning>& warnings, std::optional<std::uint64_t> env_limit = {});
 /// `unused_settings`, but for those at their defaults, so that a run's settings can be given again.
 nb::list unused_among(std::vector<std::string> given, std::span<const Settings> cells);
+
+/// `on_progress` gets the share that is done of the work that is left now.
+TrainOptions train_options(const Run& run, const std::optional<std::string>& window,
+                           std::function<void(double)> on_progress);
+
+/// Its figures and its seconds.
+nb::tuple tuple_of(const Training& training);
 
 void bind_worlds(nb::module_& module);
 void bind_runs(nb::module_& module);

@@ -43,7 +43,7 @@ nb::list declared_settings() {
 
 nb::list declared_figures() {
   nb::list list;
-  for (const Figure figure : run_figures()) {
+  for (const Figure figure : kRunFigures) {
     const FigureInfo& info = kFigures[figure];
     list.append(nb::make_tuple(info.name, info.group(), info.key()));
   }
@@ -69,7 +69,7 @@ nb::tuple tuple_of(const Estimate& estimate) {
 
 nb::dict dict_of(const Reading& reading, bool of_the_policy) {
   nb::dict dict;
-  for (const Figure number : run_figures()) {
+  for (const Figure number : kRunFigures) {
     const FigureInfo& info = kFigures[number];
     if (info.of_the_policy() != of_the_policy) continue;
     const double value = info.take(reading);
@@ -81,14 +81,7 @@ nb::dict dict_of(const Reading& reading, bool of_the_policy) {
 
 nb::dict dict_of(const Settings& settings) {
   nb::dict dict;
-  for (const Setting& setting : all_settings()) {
-    std::visit(
-        [&]<class Value>(const Value& value) {
-          dict[setting.name.c_str()] = nb::none();
-          if constexpr (!std::is_same_v<Value, std::monostate>) dict[setting.name.c_str()] = value;
-        },
-        setting.get(settings));
-  }
+  for (const Setting& setting : all_settings()) dict[setting.name.c_str()] = setting.get(settings);
   return dict;
 }
 

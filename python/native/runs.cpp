@@ -1,4 +1,4 @@
-#include "runs.h"
+#include "bindings.h"
 #include "qtab/io/results/agent_file.h"
 #include "qtab/run/rollouts.h"
 #include "qtab/view/report.h"

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "bindings.h"
 #include "blocks.h"
-#include "qtab/diagnose/stepped.h"
+#include "qtab/diagnose/diagnosis.h"
 #include "qtab/sweep/simulators.h"
-#include "runs.h"
 #include "spaces.h"
 
 namespace qtab::python {

@@ -1,6 +1,6 @@
 #include "qtab/algorithms/registry.h"
 
-#include "qtab/model/errors.h"
+#include <algorithm>
 
 namespace qtab {
 namespace {
@@ -9,15 +9,11 @@ namespace {
 constexpr std::array kRegistered = {QTAB_ALGORITHMS(QTAB_TRAITS)};
 #undef QTAB_TRAITS
 
-constexpr bool names_differ() {
-  for (std::size_t i = 0; i < kRegistered.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      if (kRegistered[i].name == kRegistered[j].name) return false;
-    }
-  }
-  return true;
+constexpr bool has_own_name(const Traits& one) {
+  const auto namesake = [&](const Traits& other) { return other.name == one.name; };
+  return std::count_if(kRegistered.begin(), kRegistered.end(), namesake) == 1;
 }
-static_assert(names_differ(), "two algorithms have the same name");
+static_assert(std::all_of(kRegistered.begin(), kRegistered.end(), has_own_name));
 
 }  // namespace
 

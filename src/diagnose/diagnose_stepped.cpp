@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "diagnose/advice.h"
-#include "qtab/diagnose/stepped.h"
+#include "qtab/diagnose/diagnosis.h"
 
 namespace qtab {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "model/stopwatch.h"
-#include "qtab/model/greedy.h"
+#include "qtab/model/model.h"
 
 namespace qtab {
 namespace {

@@ -35,7 +35,7 @@ class Horizon {
   bool settled() const;
   bool repeats() const;
   bool extrapolate(std::uint64_t period);
-  bool should_leap(std::uint64_t request) const;
+  bool should_leap(std::uint64_t span) const;
   bool stays_on_line(std::uint64_t periods, std::uint64_t period, double slack = 0);
 
   Recurrence* recurrence_ = nullptr;

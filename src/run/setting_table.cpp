@@ -17,51 +17,36 @@ using Applies = std::function<bool(const Settings&)>;
 
 constexpr std::uint64_t kMaxSeed = std::numeric_limits<std::int64_t>::max();
 
-template <class T>
-SettingValue value_from(const T& field) {
-  return field;
-}
-template <class T>
-SettingValue value_from(const std::optional<T>& field) {
-  return field ? SettingValue(*field) : SettingValue();
-}
-
-double parse_as(const std::string& name, std::string_view text, double least, double most) {
-  return parse_number(mention(name), text, least, most);
-}
-std::uint64_t parse_as(const std::string& name, std::string_view text, std::uint64_t least,
-                       std::uint64_t most) {
-  return parse_count(mention(name), text, least, most);
-}
-
-std::string range_of(double least, double most) { return number_range(least, most); }
-std::string range_of(std::uint64_t least, std::uint64_t most) { return count_range(least, most); }
-
 bool always(const Settings& /*settings*/) { return true; }
 
-template <class Field, class Value>
-Setting declare(const char* name, Field Settings::*field, Value least, Value most, const char* help,
-                Applies applies) {
+/// A number or a count from `least` to `most`. `put` gets nothing for "auto", if that is allowed.
+template <class Value, class Get, class Put>
+Setting ranged(const std::string& name, Value least, Value most, std::string_view help,
+               bool optional, Get get, Put put, Applies applies) {
+  constexpr bool kIsCount = std::is_integral_v<Value>;
   const auto set = [=](Settings& settings, std::string_view text) {
-    if constexpr (!std::is_arithmetic_v<Field>) {
-      if (text == "auto") return (settings.*field).reset();
-    }
-    settings.*field = parse_as(name, text, least, most);
+    if (optional && text == "auto") return put(settings, std::optional<Value>());
+    if constexpr (kIsCount)
+      put(settings, std::optional(parse_count(mention(name), text, least, most)));
+    if constexpr (!kIsCount)
+      put(settings, std::optional(parse_number(mention(name), text, least, most)));
   };
-  const auto get = [=](const Settings& settings) { return value_from(settings.*field); };
-  return {name, help, range_of(least, most), get, set, std::move(applies)};
+  const std::string range = kIsCount ? count_range(least, most) : number_range(least, most);
+  return {name, std::string(help), range, get, set, std::move(applies)};
 }
 
 template <class Field>
-Setting number(const char* name, Field Settings::*field, double least, double most,
-               const char* help, Applies applies = always) {
-  return declare(name, field, least, most, help, std::move(applies));
-}
-
-template <class Field>
-Setting count(const char* name, Field Settings::*field, std::uint64_t least, std::uint64_t most,
-              const char* help, Applies applies = always) {
-  return declare(name, field, least, most, help, std::move(applies));
+Setting member(const std::string& name, Field Settings::*field, auto least, auto most,
+               std::string_view help, Applies applies = always) {
+  using Value = typename decltype(std::optional(Settings().*field))::value_type;
+  const auto get = [=](const Settings& settings) {
+    const std::optional<Value> value = settings.*field;
+    return value ? SettingValue(*value) : SettingValue();
+  };
+  const auto put = [=](Settings& settings, std::optional<Value> value) {
+    settings.*field = value ? Field(*value) : Field();
+  };
+  return ranged<Value>(name, least, most, help, !std::is_arithmetic_v<Field>, get, put, applies);
 }
 
 template <class Enum>
@@ -83,31 +68,23 @@ Setting one_of(const char* name, Enum Settings::*field, const std::vector<std::s
 
 Setting declare_parameter(const Parameter& parameter) {
   const std::string name(parameter.name);
-  const std::string help(parameter.help);
   const Applies applies = [name](const Settings& settings) {
     return traits_of(settings.algorithm).find(name) < kMaxParameters;
   };
   return std::visit(
       [&]<class Source>(Source source) {
-        constexpr bool kIsCount = std::is_same_v<Source, std::uint64_t> ||
-                                  std::is_same_v<Source, std::uint64_t Settings::*>;
-        using Value = std::conditional_t<kIsCount, std::uint64_t, double>;
-        const auto least = static_cast<Value>(parameter.least);
-        const auto most = static_cast<Value>(parameter.most);
-        const auto get = [=](const Settings& settings) {
-          return SettingValue(static_cast<Value>(value_in(settings, parameter)));
-        };
-        const auto set = [=](Settings& settings, std::string_view text) {
-          const Value value = parse_as(name, text, least, most);
-          if constexpr (std::is_member_pointer_v<Source>) {
-            settings.*source = value;
-          } else {
+        if constexpr (std::is_member_pointer_v<Source>) {
+          return member(name, source, parameter.least, parameter.most, parameter.help, applies);
+        } else {
+          const auto get = [=](const Settings& s) { return Source(value_in(s, parameter)); };
+          const auto put = [=](Settings& settings, std::optional<Source> value) {
             // A default is left out, so that equal settings compare equal.
             settings.parameters.erase(name);
-            if (value != source) settings.parameters[name] = static_cast<double>(value);
-          }
-        };
-        return Setting{name, help, range_of(least, most), get, set, applies};
+            if (value != source) settings.parameters[name] = *value;
+          };
+          return ranged<Source>(name, parameter.least, parameter.most, parameter.help, false, get,
+                                put, applies);
+        }
       },
       parameter.source);
 }
@@ -128,42 +105,42 @@ std::vector<Setting> declare_settings() {
   const Applies by_epsilon = exploring_by(Exploration::kEpsilonGreedy);
   std::vector<Setting> settings = {
       one_of("algorithm", &S::algorithm, algorithm_names(), "The learning rule"),
-      number("alpha", &S::alpha, kAboveZero, 1,
+      member("alpha", &S::alpha, kAboveZero, 1,
              "A constant step size. Without it, the step size falls with a pair's visits"),
-      number("alpha_visits", &S::alpha_visits, kAboveZero, kMaxMagnitude,
+      member("alpha_visits", &S::alpha_visits, kAboveZero, kMaxMagnitude,
              "H in the falling step size (H / (H + visits))^power", by_visits),
-      number("alpha_power", &S::alpha_power, kAboveZero, 1, "The power in the falling step size",
+      member("alpha_power", &S::alpha_power, kAboveZero, 1, "The power in the falling step size",
              by_visits),
-      number("alpha_decay", &S::alpha_decay, kAboveZero, 1,
+      member("alpha_decay", &S::alpha_decay, kAboveZero, 1,
              "Multiplies the step size after each episode"),
-      number("alpha_min", &S::alpha_min, 0, 1, "A falling or decaying step size stops here",
+      member("alpha_min", &S::alpha_min, 0, 1, "A falling or decaying step size stops here",
              [](const S& s) { return !s.alpha || s.alpha_decay != 1; }),
-      number("gamma", &S::gamma, 0, 1, "The discount"),
+      member("gamma", &S::gamma, 0, 1, "The discount"),
       one_of("exploration", &S::exploration, {"epsilon-greedy", "softmax", "ucb"},
              "How actions are chosen while learning"),
-      number("epsilon", &S::epsilon, 0, 1, "The chance of a random action in the first episode",
+      member("epsilon", &S::epsilon, 0, 1, "The chance of a random action in the first episode",
              by_epsilon),
-      number("epsilon_decay", &S::epsilon_decay, 0, 1, "Multiplies epsilon after each episode",
+      member("epsilon_decay", &S::epsilon_decay, 0, 1, "Multiplies epsilon after each episode",
              by_epsilon),
-      number("epsilon_min", &S::epsilon_min, 0, 1, "Epsilon falls no lower", by_epsilon),
-      count("epsilon_linear", &S::epsilon_linear, 1, kMaxCount,
-            "Epsilon falls to its minimum in a straight line over this many episodes", by_epsilon),
+      member("epsilon_min", &S::epsilon_min, 0, 1, "Epsilon falls no lower", by_epsilon),
+      member("epsilon_linear", &S::epsilon_linear, 1, kMaxCount,
+             "Epsilon falls to its minimum in a straight line over this many episodes", by_epsilon),
       one_of("epsilon_per", &S::epsilon_per, {"episode", "step"},
              "Whether epsilon falls after each episode or each step", by_epsilon),
-      number("temperature", &S::temperature, kAboveZero, kMaxMagnitude,
+      member("temperature", &S::temperature, kAboveZero, kMaxMagnitude,
              "Softmax's temperature, in units of reward", exploring_by(Exploration::kSoftmax)),
-      number("ucb_c", &S::ucb_c, 0, kMaxMagnitude, "UCB's bonus, in units of reward",
+      member("ucb_c", &S::ucb_c, 0, kMaxMagnitude, "UCB's bonus, in units of reward",
              exploring_by(Exploration::kUcb)),
-      number("q_init", &S::q_init, -kMaxMagnitude, kMaxMagnitude,
+      member("q_init", &S::q_init, -kMaxMagnitude, kMaxMagnitude,
              "Every pair's first value. Without it, an optimistic one from the reward bounds"),
       one_of("ties", &S::ties, {"random", "first"}, "The choice among equal best actions",
              [](const S& s) { return s.exploration != Exploration::kSoftmax; }),
-      count("episodes", &S::episodes, 1, kMaxCount, "Stop after this many episodes"),
-      count("steps", &S::steps, 1, kMaxCount,
-            "Stop after this many steps. With neither budget, one that suits the world"),
-      count("max_steps", &S::max_steps, 1, kMaxCount,
-            "The step limit of an episode. Without it, the world's own or a generous one"),
-      count("seed", &S::seed, 0, kMaxSeed, "The same seed gives the same run, to the bit"),
+      member("episodes", &S::episodes, 1, kMaxCount, "Stop after this many episodes"),
+      member("steps", &S::steps, 1, kMaxCount,
+             "Stop after this many steps. With neither budget, one that suits the world"),
+      member("max_steps", &S::max_steps, 1, kMaxCount,
+             "The step limit of an episode. Without it, the world's own or a generous one"),
+      member("seed", &S::seed, 0, kMaxSeed, "The same seed gives the same run, to the bit"),
   };
   // The algorithms' own settings stand before the budgets.
   const std::size_t general = settings.size();
@@ -238,15 +215,14 @@ void check_settings(const Settings& settings) {
   Settings copy;
   traits_of(settings.algorithm);
   for (const auto& [name, value] : settings.parameters) {
-    find_setting(name).set(copy, to_text(value));
+    const Setting& setting = find_setting(name);
+    setting.set(copy, to_text(value));
+    if (setting.get(settings) == setting.get(copy)) continue;
+    throw InputError(mention(name) + " is a member of Settings, not one of its parameters");
   }
   for (const Setting& setting : all_settings()) {
     const SettingValue value = setting.get(settings);
     if (value != setting.get(defaults)) setting.set(copy, to_text(value));
-  }
-  for (const auto& [name, value] : settings.parameters) {
-    if (find_setting(name).get(settings) == find_setting(name).get(copy)) continue;
-    throw InputError(mention(name) + " is a member of Settings, not one of its parameters");
   }
 }
 

@@ -57,7 +57,8 @@ class ModelWorld final : public SweepWorld {
     // A few bytes of fresh memory cost what lanes save on a step, so short work does not repay many
     // large tables.
     const double repaid = std::max(4 * likely_steps(settings) * runs, forced ? 1e18 : 32e6);
-    const double memory = std::min<double>(repaid, table_memory_limit() / threads);
+    const std::size_t limit = table_memory_limit() / threads;
+    const double memory = std::min<double>(repaid, limit);
     const auto affordable = std::size_t(memory) / LanePool::bytes_per_lane(model_, flags);
     const std::size_t slots =
         std::min({runs, affordable / vector * vector, kMaxLanes, kMaxVectors * vector});

@@ -50,7 +50,7 @@ SweepPlan resolve(SweepPlan plan, const Outline& world) {
               kMaxCount);
   std::replace(plan.rank_by.begin(), plan.rank_by.end(), '-', '_');
   std::vector<std::string> figures;
-  for (const Figure figure : run_figures()) figures.emplace_back(kFigures[figure].name);
+  for (const Figure figure : kRunFigures) figures.emplace_back(kFigures[figure].name);
   if (!plan.rank_by.empty() && std::count(figures.begin(), figures.end(), plan.rank_by) == 0) {
     throw InputError(unknown_name("figure to rank by", plan.rank_by, figures));
   }

@@ -43,7 +43,8 @@ void plan_batches(SharedWork& work, std::uint64_t count) {
 
 void work_until_done(SharedWork& work, const std::function<void()>& on_tick) {
   try {
-    work_through(work, on_tick);
+    Worker worker(work, on_tick);
+    for (Batch& batch : work.batches) worker.run(batch);
   } catch (const Interrupted&) {
     // The runs that did finish still count.
   } catch (...) {

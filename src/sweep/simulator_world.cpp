@@ -17,11 +17,6 @@ class SimulatorWorld final : public SweepWorld {
     return simulators_.begin(state, settings);
   }
 
-  LaneOffer lanes(const LoopFlags& /*flags*/, const Settings& /*settings*/, std::size_t /*runs*/,
-                  std::size_t /*threads*/) override {
-    return {};
-  }
-
   bool names_goals(const RunTotals& totals) const override { return totals.successes > 0; }
 
   Score score(const Backend& backend, std::size_t slot, const Settings& settings) override {
@@ -30,12 +25,6 @@ class SimulatorWorld final : public SweepWorld {
     const Rollouts rollouts = simulators_.roll_out(
         backend.extract(slot, settings).table, derived_seed(settings.seed, StreamUse::kPlay), plan);
     return {rollouts.value.mean, rollouts.episode_return.mean, rollouts.success.mean};
-  }
-
-  /// Rollouts would cost more than the training between two checkpoints.
-  double value(const Backend& /*backend*/, std::size_t /*slot*/,
-               const Settings& /*settings*/) override {
-    return kUnknown;
   }
 
  private:

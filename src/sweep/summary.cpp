@@ -32,7 +32,7 @@ double merit(const CellSummary& cell, Figure figure) {
 }  // namespace
 
 const Estimate& CurvePoint::operator[](Figure figure) const {
-  const auto recorded = curve_figures();
+  const auto recorded = kCurveFigures;
   return figures.at(std::find(recorded.begin(), recorded.end(), figure) - recorded.begin());
 }
 
@@ -71,7 +71,7 @@ FigureValues SweepSummary::add(const RunResult& run) {
   goal_seen_ |= end.names_goals || end.greedy.success > 0;
   const FigureValues figures = figures_of(as_counted(end, end.optimal));
   const double gap = figures[kGap];
-  for (const Figure figure : run_figures()) cell.figures[figure].add(figures[figure]);
+  for (const Figure figure : kRunFigures) cell.figures[figure].add(figures[figure]);
   steps_ += end.so_far.steps;
   ++cell.runs;
   cell.judged += std::isnan(gap) ? 0 : 1;
@@ -86,7 +86,7 @@ FigureValues SweepSummary::add(const RunResult& run) {
 
 void SweepSummary::add_curve(Cell& cell, const RunResult& run, const Optimum& optimal) const {
   cell.steps_to_gap.push_back(steps_to_stay_within(run, optimal, plan_.within));
-  const auto figures = curve_figures();
+  const auto figures = kCurveFigures;
   cell.curve.resize(checkpoint_count(plan_, plan_.cells[run.index / plan_.runs]),
                     std::vector<Sample>(figures.size()));
   for (std::size_t point = 0; point < cell.curve.size(); ++point) {
@@ -105,7 +105,7 @@ void SweepSummary::add_curve(Cell& cell, const RunResult& run, const Optimum& op
 CellSummary SweepSummary::summarise(std::size_t number) const {
   const Cell& cell = cells_[number];
   CellSummary summary{plan_.cells[number], optima_[number], cell.runs};
-  for (const Figure figure : run_figures()) {
+  for (const Figure figure : kRunFigures) {
     summary.figures[figure] = estimate_of(cell.figures[figure], figure);
   }
   summary.worst_seed = summary.settings.seed + cell.worst_run;
@@ -119,7 +119,7 @@ CellSummary SweepSummary::summarise(std::size_t number) const {
   for (const std::vector<Sample>& samples : cell.curve) {
     CurvePoint point{checkpoint_at(plan_, summary.settings, summary.curve.size()), {}};
     for (std::size_t i = 0; i < samples.size(); ++i) {
-      point.figures.push_back(estimate_of(samples[i], curve_figures()[i]));
+      point.figures.push_back(estimate_of(samples[i], kCurveFigures[i]));
     }
     summary.curve.push_back(std::move(point));
   }

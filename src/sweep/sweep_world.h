@@ -28,14 +28,16 @@ class SweepWorld {
   virtual RunState first_state(const Settings& settings) = 0;
   /// What steps a run alone, from where it is.
   virtual Stepper stepper(RunState& state, const Settings& settings) = 0;
-  /// For this many runs a thread, all with these flags and much like `settings`.
-  virtual LaneOffer lanes(const LoopFlags& flags, const Settings& settings, std::size_t runs,
-                          std::size_t threads) = 0;
+  /// For this many runs a thread, all with these flags and settings much like these.
+  virtual LaneOffer lanes(const LoopFlags&, const Settings&, std::size_t /*runs*/,
+                          std::size_t /*threads*/) {
+    return {};
+  }
 
   virtual bool names_goals(const RunTotals& totals) const = 0;
-  /// Of the greedy policy at a run's end, and at a checkpoint.
+  /// Of the greedy policy at a run's end, and at a checkpoint, where rollouts would cost too much.
   virtual Score score(const Backend& backend, std::size_t slot, const Settings& settings) = 0;
-  virtual double value(const Backend& backend, std::size_t slot, const Settings& settings) = 0;
+  virtual double value(const Backend&, std::size_t /*slot*/, const Settings&) { return kUnknown; }
 };
 
 /// Gives each thread its own `SweepWorld`. Both keep references to their arguments.

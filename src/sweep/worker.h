@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <deque>
+#include <utility>
 
-#include "sweep/sweep_world.h"
+#include "backends/scalar/single_run.h"
+#include "sweep/monitor.h"
 
 namespace qtab {
 
@@ -30,8 +32,77 @@ struct SharedWork {
   bool stopped() const { return is_set(options.stop) || is_set(&failed); }
 };
 
-/// One thread's share of a block. `on_tick`, if set, is called about ten times a second,
-/// and after each batch.
-void work_through(SharedWork& work, const std::function<void()>& on_tick);
+/// One thread's share of a block. `on_tick`, if set, is called about ten times a second.
+class Worker {
+ public:
+  Worker(SharedWork& work, const std::function<void()>& on_tick)
+      : work_(work), on_tick_(on_tick), world_(work.worlds()) {}
+
+  /// In lanes while that pays. The runs left in them, and any not yet begun, then go alone.
+  void run(Batch& batch) {
+    const auto fresh = [&] { return take(batch); };
+    const std::size_t share = (batch.runs.size() + work_.threads - 1) / work_.threads;
+    const Settings& typical = work_.plan.cells[batch.runs.front() / work_.plan.runs];
+    const LaneOffer lanes = world_->lanes(batch.flags, typical, share, work_.threads);
+    std::vector<std::optional<SweepMonitor>> left;
+    if (lanes.backend) left = drive(*lanes.backend, fresh, options(lanes.slots, lanes.fewest));
+
+    std::size_t lane = 0;  // Of the run that is being started, if it is one of those left.
+    std::size_t started = 0;
+    const auto next = [&] {
+      lane = started++;
+      return lane < left.size() && !work_.stopped() ? std::move(left[lane]) : take(batch);
+    };
+    const auto prepare = [&](RunState& state, const Settings& settings) {
+      state = {};  // First, so that two large tables are never held at once.
+      state = lane < left.size() ? lanes.backend->extract(lane, settings)
+                                 : world_->first_state(settings);
+      return world_->stepper(state, settings);
+    };
+    RunState state;
+    SingleRun alone(state, prepare, work_.plan.watched);
+    drive(alone, next, options(1, 1));
+    report(0);
+  }
+
+ private:
+  std::optional<SweepMonitor> take(Batch& batch) {
+    if (work_.stopped()) return {};
+    const std::size_t place = batch.taken.fetch_add(1, std::memory_order_relaxed);
+    if (place >= batch.runs.size()) return {};
+    return SweepMonitor(work_.plan, batch.runs[place], *world_, finish_);
+  }
+
+  DriveOptions options(std::size_t slots, std::size_t fewest) {
+    return {slots, fewest, [this] { return work_.stopped(); },
+            [this](double in_progress) { report(in_progress); }};
+  }
+
+  void finish(const Backend& backend, std::size_t slot, SweepMonitor& run) {
+    if (const auto& on_state = work_.options.on_state) {
+      on_state(run.result.index, backend.extract(slot, run.settings));
+    }
+    const std::size_t place = run.result.index - work_.first;
+    work_.results[place] = std::move(run.result);
+    work_.finished[place].store(true, std::memory_order_release);
+    ++runs_finished_;
+  }
+
+  void report(double in_progress) {
+    const double now = runs_finished_ + in_progress;
+    const double change = now - std::exchange(runs_reported_, now);
+    for (double done = work_.runs_done;
+         !work_.runs_done.compare_exchange_weak(done, done + change);) {
+    }
+    if (on_tick_) on_tick_();
+  }
+
+  SharedWork& work_;
+  const std::function<void()>& on_tick_;
+  std::unique_ptr<SweepWorld> world_;
+  const SweepMonitor::Finish finish_ = std::bind_front(&Worker::finish, this);
+  std::uint64_t runs_finished_ = 0;
+  double runs_reported_ = 0;
+};
 
 }  // namespace qtab

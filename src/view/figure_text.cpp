@@ -41,7 +41,7 @@ std::string missing_runs_text(std::uint64_t runs) { return "none in " + count_te
 std::string training_sentence(const Reading& reading) {
   if (reading.recent.episodes == 0) return "No episode to average finished.";
   std::string sentence;
-  for (const Figure figure : run_figures()) {
+  for (const Figure figure : kRunFigures) {
     const FigureInfo& info = kFigures[figure];
     const double value = info.take(reading);
     if (info.of_the_policy() || info.unit == FigureInfo::kCount || std::isnan(value)) continue;
@@ -58,7 +58,7 @@ std::string training_sentence(const Reading& reading) {
 std::vector<PolicyFigure> policy_figures(const Evaluation& evaluation, const Settings& settings) {
   const Reading reading = judged({}, evaluation);
   std::vector<PolicyFigure> shown;
-  for (const Figure figure : run_figures()) {
+  for (const Figure figure : kRunFigures) {
     const FigureInfo& info = kFigures[figure];
     const double value = info.take(reading);
     const bool has_optimum = info.optimum != nullptr;
@@ -74,7 +74,7 @@ std::vector<PolicyFigure> policy_figures(const Evaluation& evaluation, const Set
 
 std::vector<Figure> ranking_columns(Figure ranked_by, std::initializer_list<Figure> leading) {
   std::vector<Figure> columns = {ranked_by};
-  for (const std::span<const Figure> figures : {std::span(leading), run_figures()}) {
+  for (const std::span<const Figure> figures : {std::span(leading), kRunFigures}) {
     for (const Figure figure : figures) {
       const bool listed = std::count(columns.begin(), columns.end(), figure) > 0;
       if (!listed && kFigures[figure].unit != FigureInfo::kCount) columns.push_back(figure);

@@ -195,7 +195,7 @@ std::string sweep_text(const World* world, const Sweep& sweep, const Palette& pa
   if (world != nullptr) text += paragraph("", optimum_sentence(sweep));
   for (const std::string& finding : sweep_findings(sweep)) text += paragraph("", finding);
   if (sweep.plan.checkpoints > 0) {
-    for (const Figure figure : curve_figures()) text += curves_text(sweep, figure, palette);
+    for (const Figure figure : kCurveFigures) text += curves_text(sweep, figure, palette);
     if (world != nullptr) text += steps_to_gap_text(sweep, palette);
   }
   const CellSummary& best = sweep.cells[sweep.ranking.front()];

@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <charconv>
 #include <clocale>
+#include <cmath>
 #include <cstdlib>
 #ifdef __APPLE__
 #include <xlocale.h>
 #endif
+
+#include "qtab/model/model.h"
+#include "qtab/worlds/parse.h"
 
 namespace qtab {
 
@@ -49,6 +53,38 @@ std::optional<std::uint64_t> parse_index(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+std::string number_range(double least, double most) {
+  if (least != kAboveZero) return fmt::format("a number from {} to {}", least, most);
+  return most == kMaxMagnitude ? "a number above 0"
+                               : fmt::format("a number above 0 and at most {}", most);
+}
+
+std::string count_range(std::uint64_t least, std::uint64_t most) {
+  return fmt::format("a whole number from {} to {}", least,
+                     most == kMaxCount ? "1e15" : std::to_string(most));
+}
+
+double parse_number(const Message& what, std::string_view text, double least, double most) {
+  const auto number = parse_number(text);
+  if (number && *number >= least && *number <= most) {
+    return *number + 0.0;  // -0 would make a maximum depend on the instruction set.
+  }
+  throw InputError(what +
+                   fmt::format(" must be {}, not {}", number_range(least, most), quote(text)));
+}
+
+std::uint64_t parse_count(const Message& what, std::string_view text, std::uint64_t least,
+                          std::uint64_t most) {
+  std::string digits(text);
+  std::erase(digits, '_');
+  auto count = parse_index(digits);
+  const double number = count ? -1 : parse_number(digits).value_or(-1);
+  if (number >= 0 && number <= 0x1p53 && number == std::floor(number)) count = number;
+  if (count && *count >= least && *count <= most) return *count;
+  throw InputError(what +
+                   fmt::format(" must be {}, not {}", count_range(least, most), quote(text)));
 }
 
 Place place_of(std::string_view text, std::size_t offset) {

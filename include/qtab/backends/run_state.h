@@ -1,10 +1,12 @@
 #pragma once
 
 #include <any>
+#include <functional>
 #include <vector>
 
 #include "qtab/backends/table.h"
 #include "qtab/learn/detail/progress.h"
+#include "qtab/learn/events.h"
 
 namespace qtab {
 
@@ -34,5 +36,16 @@ void abandon_episode(RunState& run, Algorithm algorithm);
 void save_memory(const RunState& run, Algorithm algorithm, NamedArrays& arrays);
 /// Needs `run.table`. Throws `InputError` if the arrays are damaged.
 void load_memory(RunState& run, Algorithm algorithm, NamedArrays& arrays);
+
+/// What to do next with a single run: go on with these settings until `pause`.
+struct StepRequest {
+  const Settings& settings;
+  Pause pause;
+  std::optional<StateAction> watched = {};
+  Observer* observer = nullptr;
+};
+
+/// Takes a single run's steps in some world.
+using Stepper = std::function<void(RunState&, const StepRequest&)>;
 
 }  // namespace qtab

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "qtab/learn/policy.h"
-#include "qtab/model/greedy.h"
+#include "qtab/model/model.h"
 
 namespace qtab {
 

@@ -29,13 +29,16 @@ struct EpsilonGreedy {
   }
 
   /// One draw says whether to explore, and picks among the allowed or the tied actions.
-  template <class Row, class Word>
-  QTAB_INLINE Pick<Real> sample(const Row& row, Word bits, Real* /*scratch*/ = nullptr) const {
-    return pick_greedy(row, best_value(row), explores(bits), random_ties, bits);
+  template <class Word>
+  QTAB_INLINE Pick<Real> sample(const auto& row, Word bits, Real* /*scratch*/ = nullptr) const {
+    const auto exploring = explores(bits);
+    const Real threshold = where(exploring, Real(kLowestAllowed), best_value(row));
+    const Word skipped = below(bits, count_at_least(row, threshold));
+    return nth_at_least(row, threshold,
+                        random_ties ? skipped : where(exploring, skipped, Word(0U)));
   }
 
-  template <class Row>
-  QTAB_INLINE void probabilities(const Row& row, Real* chances) const {
+  QTAB_INLINE void probabilities(const auto& row, Real* chances) const {
     const Real best = best_value(row);
     Real allowed = 0.0;
     Real favoured = 0.0;
@@ -51,8 +54,7 @@ struct EpsilonGreedy {
     }
   }
 
-  template <class Row>
-  QTAB_INLINE Real expectation(const Row& row) const {
+  QTAB_INLINE Real expectation(const auto& row) const {
     Real sum = 0.0;
     Real count = 0.0;
     for (std::size_t a = 0; a < row.size(); ++a) {
@@ -70,8 +72,7 @@ struct Softmax {
   Real temperature;
 
   /// Returns their sum. They are relative to the best action's, so that none overflows.
-  template <class Row>
-  QTAB_INLINE Real fill_weights(const Row& row, Real* weights) const {
+  QTAB_INLINE Real fill_weights(const auto& row, Real* weights) const {
     const Real best = best_value(row);
     const Real sharpness = Real(1.0) / temperature;
     Real total = 0.0;
@@ -82,8 +83,8 @@ struct Softmax {
     return total;
   }
 
-  template <class Row, class Word>
-  QTAB_INLINE Pick<Real> sample(const Row& row, Word bits, Real* scratch) const {
+  template <class Word>
+  QTAB_INLINE Pick<Real> sample(const auto& row, Word bits, Real* scratch) const {
     const Real drawn = uniform(bits) * fill_weights(row, scratch);
     Pick<Real> pick{0U, row[0]};
     Real passed = 0.0;
@@ -95,14 +96,12 @@ struct Softmax {
     return pick;
   }
 
-  template <class Row>
-  QTAB_INLINE void probabilities(const Row& row, Real* chances) const {
+  QTAB_INLINE void probabilities(const auto& row, Real* chances) const {
     const Real total = fill_weights(row, chances);
     for (std::size_t a = 0; a < row.size(); ++a) chances[a] = chances[a] / total;
   }
 
-  template <class Row>
-  QTAB_INLINE Real expectation(const Row& row, Real* scratch) const {
+  QTAB_INLINE Real expectation(const auto& row, Real* scratch) const {
     const Real total = fill_weights(row, scratch);
     Real sum = 0.0;
     for (std::size_t a = 0; a < row.size(); ++a) {
@@ -119,8 +118,7 @@ struct Ucb {
   const Real* visits;  ///< The state's row of them. It may be `scratch` itself.
   bool random_ties = true;
 
-  template <class Row>
-  QTAB_INLINE RowView<Real> upper_bounds(const Row& row, Real* bounds) const {
+  QTAB_INLINE RowView<Real> upper_bounds(const auto& row, Real* bounds) const {
     constexpr double kUntried = 1e300;
     Real total = 0.0;
     for (std::size_t a = 0; a < row.size(); ++a) total = total + visits[a];
@@ -132,30 +130,19 @@ struct Ucb {
     return {bounds, row.size()};
   }
 
-  template <class Row, class Word>
-  QTAB_INLINE Pick<Real> sample(const Row& row, Word bits, Real* scratch) const {
+  template <class Word>
+  QTAB_INLINE Pick<Real> sample(const auto& row, Word bits, Real* scratch) const {
     const RowView<Real> bounds = upper_bounds(row, scratch);
-    const decltype(c < 0.0) never(false);
-    const Word action = pick_greedy(bounds, best_value(bounds), never, random_ties, bits).action;
+    const Word action = EpsilonGreedy<Real>{0.0, random_ties}.sample(bounds, bits).action;
     return {action, value_of(row, action)};
   }
 
-  template <class Row>
-  QTAB_INLINE void probabilities(const Row& row, Real* chances) const {
-    const RowView<Real> bounds = upper_bounds(row, chances);
-    const auto first = best_action(bounds);
-    const Real best = best_value(bounds);
-    Real favoured = 0.0;
-    for (std::size_t a = 0; a < row.size(); ++a) {
-      chances[a] = where(random_ties ? bounds[a] >= best : first == a, Real(1.0), Real(0.0));
-      favoured = favoured + chances[a];
-    }
-    for (std::size_t a = 0; a < row.size(); ++a) chances[a] = chances[a] / favoured;
+  QTAB_INLINE void probabilities(const auto& row, Real* chances) const {
+    EpsilonGreedy<Real>{0.0, random_ties}.probabilities(upper_bounds(row, chances), chances);
   }
 
   /// The value of its choice, or of the first if several tie.
-  template <class Row>
-  QTAB_INLINE Real expectation(const Row& row, Real* scratch) const {
+  QTAB_INLINE Real expectation(const auto& row, Real* scratch) const {
     return value_of(row, best_action(upper_bounds(row, scratch)));
   }
 };
@@ -176,22 +163,20 @@ struct BehaviourPolicy {
         softmax{hyper.temperature},
         ucb{hyper.ucb_c, visits, flags.random_ties} {}
 
-  template <class Row, class Word>
-  QTAB_INLINE Pick<Real> sample(const Row& row, Word bits, Real* scratch) const {
+  template <class Word>
+  QTAB_INLINE Pick<Real> sample(const auto& row, Word bits, Real* scratch) const {
     if (exploration == Exploration::kSoftmax) return softmax.sample(row, bits, scratch);
     if (exploration == Exploration::kUcb) return ucb.sample(row, bits, scratch);
     return greedy.sample(row, bits);
   }
 
-  template <class Row>
-  QTAB_INLINE void probabilities(const Row& row, Real* chances) const {
+  QTAB_INLINE void probabilities(const auto& row, Real* chances) const {
     if (exploration == Exploration::kSoftmax) return softmax.probabilities(row, chances);
     if (exploration == Exploration::kUcb) return ucb.probabilities(row, chances);
     greedy.probabilities(row, chances);
   }
 
-  template <class Row>
-  QTAB_INLINE Real expectation(const Row& row, Real* scratch) const {
+  QTAB_INLINE Real expectation(const auto& row, Real* scratch) const {
     if (exploration == Exploration::kSoftmax) return softmax.expectation(row, scratch);
     if (exploration == Exploration::kUcb) return ucb.expectation(row, scratch);
     return greedy.expectation(row);

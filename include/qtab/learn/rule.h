@@ -9,10 +9,21 @@
 #include <variant>
 
 #include "qtab/learn/detail/rows.h"
-#include "qtab/learn/detail/update.h"
 #include "qtab/learn/settings.h"
 
 namespace qtab {
+
+/// What a step says a pair is worth. Nothing follows a terminated step.
+template <class Real, class Mask>
+QTAB_INLINE Real td_target(Real reward, Real gamma, Real future, Mask terminated) {
+  return reward + gamma * where(terminated, Real(0.0), future);
+}
+
+/// Every update: `error` is the target less the value that it is measured against.
+template <class Real>
+QTAB_INLINE Real corrected(Real value, Real alpha, Real error) {
+  return value + alpha * error;
+}
 
 /// A setting of an algorithm's own. It becomes a flag, a keyword, a sweep axis and a saved value.
 struct Parameter {

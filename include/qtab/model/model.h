@@ -119,4 +119,9 @@ std::vector<bool> reachable_states(const Model& model);
 /// Whether every move has the same outcomes in both, and episodes the same starts.
 bool same_dynamics(const Model& a, const Model& b);
 
+/// Each state's lowest-numbered best allowed action, or `kNoAction`. Rows are `stride` apart.
+void greedy_policy(const double* values, std::size_t actions, std::size_t stride,
+                   std::span<Action> policy);
+std::vector<Action> greedy_policy(std::span<const double> values, std::size_t actions);
+
 }  // namespace qtab

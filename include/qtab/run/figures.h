@@ -2,6 +2,7 @@
 
 // Every figure of a run, declared once. JSON, CSV, text, pages and Python all read this list.
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -44,7 +45,7 @@ struct FigureInfo {
     return kind == kTraining ? "training" : kind == kGreedy ? "greedy" : "";
   }
   constexpr std::string_view key() const {
-    return name.substr(group().empty() ? 0 : group().size() + 1);
+    return name.substr(!group().empty() && name.starts_with(group()) ? group().size() + 1 : 0);
   }
   constexpr bool of_the_policy() const { return kind == kGreedy || kind == kComparison; }
   constexpr bool is_percentage() const { return unit == kShare || unit == kRatio; }
@@ -103,11 +104,26 @@ inline constexpr Figure kGreedySuccess = find_figure("greedy_success");
 inline constexpr Figure kGap = find_figure("gap");
 inline constexpr Figure kWatched = find_figure("watched");
 
-/// The figures that a whole run has, and those that have curves.
-std::span<const Figure> run_figures();
-std::span<const Figure> curve_figures();
+template <auto kWanted>
+inline constexpr auto kFiguresWhere = [] {
+  std::array<Figure, std::count_if(kFigures.begin(), kFigures.end(), kWanted)> figures{};
+  for (Figure figure = 0, found = 0; figure < kFigureCount; ++figure) {
+    if (kWanted(kFigures[figure])) figures[found++] = figure;
+  }
+  return figures;
+}();
+
+constexpr bool ends_a_run(const FigureInfo& info) { return info.kind != FigureInfo::kCurveOnly; }
+constexpr bool has_curve(const FigureInfo& info) { return !info.curve_title.empty(); }
+inline constexpr std::span<const Figure> kRunFigures = kFiguresWhere<ends_a_run>;
+inline constexpr std::span<const Figure> kCurveFigures = kFiguresWhere<has_curve>;
 
 using FigureValues = std::array<double, kFigureCount>;
-FigureValues figures_of(const Reading& reading);
+
+inline FigureValues figures_of(const Reading& reading) {
+  FigureValues values{};
+  for (Figure i = 0; i < kFigureCount; ++i) values[i] = kFigures[i].take(reading);
+  return values;
+}
 
 }  // namespace qtab

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "qtab/learn/settings.h"
-#include "qtab/model/parse.h"
+#include "qtab/worlds/parse.h"
 
 namespace qtab {
 

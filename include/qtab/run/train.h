@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "qtab/backends/stepper.h"
+#include "qtab/backends/run_state.h"
 #include "qtab/model/errors.h"
 #include "qtab/run/run.h"
 

@@ -11,7 +11,7 @@ namespace qtab {
 
 struct CurvePoint {
   std::uint64_t at;               ///< In episodes if the cell has such a budget, else in steps.
-  std::vector<Estimate> figures;  ///< In the order of `curve_figures()`.
+  std::vector<Estimate> figures;  ///< In the order of `kCurveFigures`.
 
   const Estimate& operator[](Figure figure) const;
 };

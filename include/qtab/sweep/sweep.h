@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "qtab/backends/stepper.h"
+#include "qtab/backends/run_state.h"
 #include "qtab/run/rollouts.h"
 #include "qtab/sweep/summary.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/sampling.h"
-#include "qtab/backends/stepper.h"
+#include "qtab/backends/run_state.h"
 
 namespace qtab {
 

@@ -2,7 +2,7 @@
 
 #include "backends/backend.h"
 #include "model/stopwatch.h"
-#include "qtab/backends/stepper.h"
+#include "qtab/backends/run_state.h"
 
 namespace qtab {
 
@@ -15,13 +15,34 @@ class SingleRun final : public Backend {
   SingleRun(RunState& state, Prepare prepare, std::optional<StateAction> watched = {})
       : state_(state), prepare_(std::move(prepare)), watched_(watched) {}
 
-  void start(std::size_t slot, const Settings& settings) override;
+  void start(std::size_t /*slot*/, const Settings& settings) override {
+    settings_ = settings;
+    stepper_ = prepare_(state_, settings_);
+    slice_steps_ = 16;
+    slice_end_ = state_.progress.totals.steps + slice_steps_;
+    slice_watch_ = {};
+  }
   void remove(std::size_t /*slot*/) override {}
   void set_pause(std::size_t /*slot*/, Pause pause) override { pause_ = pause; }
-  std::span<const std::size_t> advance() override;
+  std::span<const std::size_t> advance() override {
+    static constexpr std::size_t kOnlySlot[] = {0};
+    const Pause pause{pause_.episodes, std::min(pause_.steps, slice_end_)};
+    stepper_(state_, {settings_, pause, watched_, observer});
+    if (state_.progress.totals.steps >= slice_end_) {
+      const double seconds = slice_watch_.seconds();
+      if (seconds < 0.002) slice_steps_ *= 4;
+      if (seconds > 0.05) slice_steps_ = std::max<std::uint64_t>(slice_steps_ / 4, 1);
+      slice_end_ = state_.progress.totals.steps + slice_steps_;
+      slice_watch_ = {};
+    }
+    return kOnlySlot;
+  }
 
   RunTotals totals(std::size_t /*slot*/) const override { return state_.progress.totals; }
-  void greedy_policy(std::size_t slot, std::span<Action> policy) const override;
+  void greedy_policy(std::size_t /*slot*/, std::span<Action> policy) const override {
+    const Table& table = state_.table;
+    qtab::greedy_policy(table.values().data(), table.actions(), table.actions(), policy);
+  }
   RunState extract(std::size_t /*slot*/, const Settings& /*settings*/) const override {
     return state_;
   }

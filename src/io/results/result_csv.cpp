@@ -22,7 +22,7 @@ SweepCsv::SweepCsv(const SweepPlan& resolved_plan, Sink sink)
     : plan_(resolved_plan), sink_(std::move(sink)) {
   for (const Setting& setting : cell_settings()) row_ += column_of(setting) + ',';
   row_ += "seed";
-  for (const Figure figure : run_figures()) (row_ += ',') += kFigures[figure].name;
+  for (const Figure figure : kRunFigures) (row_ += ',') += kFigures[figure].name;
   sink_(row_ += '\n');
 }
 
@@ -42,7 +42,7 @@ void SweepCsv::add(std::uint64_t index, const FigureValues& figures) {
   }
   row_ = cell_columns_;
   row_ += std::to_string(plan_.cells[cell_].seed + index % plan_.runs);
-  for (const Figure figure : run_figures()) {
+  for (const Figure figure : kRunFigures) {
     const double value = figures[figure];
     if (kFigures[figure].unit == FigureInfo::kCount && std::isfinite(value)) {
       (row_ += ',') += std::to_string(static_cast<std::uint64_t>(value));

@@ -46,7 +46,7 @@ Document& entry_of(Document& document, const FigureInfo& info) {
 
 /// One run's figures: those of its policy, or the rest.
 void add_figures(Document& document, const Reading& reading, bool of_the_policy) {
-  for (const Figure figure : run_figures()) {
+  for (const Figure figure : kRunFigures) {
     const FigureInfo& info = kFigures[figure];
     if (info.of_the_policy() != of_the_policy) continue;
     const double value = info.take(reading);
@@ -76,7 +76,7 @@ Document document_of(const Estimate& estimate) {
 
 Document document_of(const CellSummary& cell, const SweepPlan& plan) {
   Document document = {{"settings", document_of(cell.settings)}, {"runs", cell.runs}};
-  for (const Figure figure : run_figures()) {
+  for (const Figure figure : kRunFigures) {
     entry_of(document, kFigures[figure]) = document_of(cell.figures[figure]);
   }
   document["optimal"] = document_of(cell.optimal);
@@ -89,7 +89,7 @@ Document document_of(const CellSummary& cell, const SweepPlan& plan) {
   Document& curve = document["curve"];
   for (const CurvePoint& point : cell.curve) {
     curve.push_back({{cell.settings.episodes ? "episode" : "step", point.at}});
-    for (const Figure figure : curve_figures()) {
+    for (const Figure figure : kCurveFigures) {
       if (figure == kWatched && !plan.watched) continue;
       curve.back()[std::string(kFigures[figure].key())] = document_of(point[figure]);
     }

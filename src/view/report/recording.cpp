@@ -53,7 +53,7 @@ std::vector<std::uint64_t> sampled_episodes(const RunTotals& end) {
   return {sample.begin(), sample.end()};
 }
 
-class Recorder : public Tracer {
+class Recorder final : public Tracer {
  public:
   Recorder(const Run& replay, const RunTotals& end, const Board& board, const QTable& table,
            Scene& scene, double room)

@@ -90,7 +90,7 @@ std::vector<Picture> run_charts(const Run& run, const Assessment* assessment) {
                              : part == 1 ? "episode"
                                          : fmt::format("episode (means of {})", count_text(part));
   std::vector<Picture> charts;
-  for (const Figure figure : curve_figures()) {
+  for (const Figure figure : kCurveFigures) {
     const FigureInfo& info = kFigures[figure];
     if (info.of_the_policy()) continue;  // The history holds totals, and no past policies.
     Chart chart = curve_chart(figure);

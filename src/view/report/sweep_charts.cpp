@@ -204,7 +204,7 @@ std::vector<Picture> sweep_charts(const World* world, const Sweep& sweep) {
   const Settings& first = sweep.plan.cells.front();
   const bool one_limit = std::all_of(sweep.plan.cells.begin(), sweep.plan.cells.end(),
                                      [&](auto& cell) { return cell.max_steps == first.max_steps; });
-  for (const Figure figure : curve_figures()) {
+  for (const Figure figure : kCurveFigures) {
     Chart chart = curve_chart(figure);
     chart.optimum = figure == kTrainingSuccess && one_limit ? success_optimum(world, first)
                                                             : draw.optimum(figure);

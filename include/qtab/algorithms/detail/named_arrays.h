@@ -8,12 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "qtab/model/errors.h"
 #include "qtab/model/model.h"
 
 namespace qtab {
 
 /// Throws the `InputError` for a saved agent whose part of this name cannot be right.
-[[noreturn]] void refuse_damaged(std::string_view what);
+[[noreturn]] inline void refuse_damaged(std::string_view what) {
+  throw InputError("it is damaged: its " + printable(what) + " is missing or impossible");
+}
 
 /// Lists of records, stored as one array a field, under the name "LIST.FIELD". A record lists its
 /// fields in a static `fields(visit, record)`, as calls of `visit(name, record.field)`.
@@ -73,7 +76,14 @@ struct NamedArrays {
 
  private:
   /// Empty if it is absent. Its length must be `count`, or sets that if it is 0.
-  std::vector<std::uint64_t> take_array(const std::string& name, bool real, std::size_t& count);
+  std::vector<std::uint64_t> take_array(const std::string& name, bool real, std::size_t& count) {
+    const auto entry = arrays.extract(name);
+    if (entry.empty() || entry.mapped().words.empty()) return {};
+    Array& array = entry.mapped();
+    if (array.real != real || (count != 0 && count != array.words.size())) refuse_damaged(name);
+    count = array.words.size();
+    return std::move(array.words);
+  }
 
   static std::uint64_t word_of(double field) { return std::bit_cast<std::uint64_t>(field); }
   static std::uint64_t word_of(std::integral auto field) { return field; }

@@ -157,7 +157,7 @@ class Learner {
       update.estimate = static_cast<int>(Rule::estimate_to_update(t));
       Table& own = run_.estimates[update.estimate];
       change(own, update, update.target - value_in(own, t.state, t.action));
-      double values[kTraits.estimates];
+      double values[kTraits.estimates] = {};
       for (std::size_t i = 0; i < kTraits.estimates; ++i) {
         values[i] = value_in(run_.estimates[i], t.state, t.action);
       }

@@ -4,7 +4,7 @@
 
 #include "qtab/algorithms/registry.h"
 #include "qtab/backends/detail/learner.h"
-#include "qtab/backends/stepper.h"
+#include "qtab/backends/run_state.h"
 
 namespace qtab {
 

@@ -22,10 +22,22 @@ struct Stream {
 /// A run's agent and world draw from separate streams, so neither's draws shift the other's.
 enum class StreamUse { kAgent, kWorld, kPlay };
 
-Stream<std::uint64_t> seeded_stream(std::uint64_t seed, StreamUse use);
+/// By Vigna's SplitMix64, so that neighbouring seeds give unrelated streams.
+inline Stream<std::uint64_t> seeded_stream(std::uint64_t seed, StreamUse use) {
+  const auto mixed = [](std::uint64_t x) {
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+    x = (x ^ x >> 27) * 0x94d049bb133111eb;
+    return x ^ x >> 31;
+  };
+  constexpr std::uint64_t kGolden = 0x9e3779b97f4a7c15;
+  const std::uint64_t base = mixed(seed) + 2 * static_cast<std::uint64_t>(use) * kGolden;
+  return {mixed(base + kGolden), mixed(base + 2 * kGolden)};
+}
 
 /// A simulator's seed that is unrelated to `seed`, and small enough for any generator.
-std::uint64_t derived_seed(std::uint64_t seed, StreamUse use);
+inline std::uint64_t derived_seed(std::uint64_t seed, StreamUse use) {
+  return seeded_stream(seed, use).next() >> 33;
+}
 
 /// A number in [0, 1), decided by the high bits.
 template <class Word>

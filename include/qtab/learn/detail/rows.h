@@ -61,15 +61,6 @@ QTAB_INLINE auto value_of(const Row& row, Word action) {
   return value;
 }
 
-/// One draw picks among all allowed actions when exploring, else among the tied best.
-template <class Row, class Real, class Word, class Mask>
-QTAB_INLINE Pick<Real> pick_greedy(const Row& row, Real best, Mask exploring, bool random_ties,
-                                   Word bits) {
-  const Real threshold = where(exploring, Real(kLowestAllowed), best);
-  const Word skipped = below(bits, count_at_least(row, threshold));
-  return nth_at_least(row, threshold, random_ties ? skipped : where(exploring, skipped, Word(0U)));
-}
-
 template <class Real>
 struct RowView {
   const Real* values;

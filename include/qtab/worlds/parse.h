@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "qtab/model/message.h"
+#include "qtab/model/errors.h"
 
 namespace qtab {
 
