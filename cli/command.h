@@ -65,4 +65,10 @@ Command generate_command();
 /// Runs the command line that follows "qtab". Faults are thrown.
 void run_command_line(std::vector<std::string> words, Console& console);
 
+/// A command's own flags and those that all share, but not its settings.
+std::vector<Flag> flags_of(const Command& command);
+
+std::string overview_help(const std::vector<Command>& commands);
+std::string command_help(const Command& command);
+
 }  // namespace qtab::cli

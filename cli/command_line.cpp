@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "command.h"
-#include "help.h"
 
 namespace qtab::cli {
 namespace {

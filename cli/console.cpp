@@ -69,8 +69,7 @@ void Console::warn(const std::vector<Warning>& warnings) {
 }
 
 void Console::progress(std::string_view what, double share_done) {
-  const double seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
+  const double seconds = watch_.seconds();
   const bool in_place = is_terminal(STDERR_FILENO);
   if (seconds < (in_place ? 0.4 : last_progress_ + std::max(2.0, last_progress_ / 4))) return;
   last_progress_ = seconds;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <chrono>
-
+#include "model/stopwatch.h"
 #include "qtab/io/results/result_json.h"
 #include "qtab/view/report.h"
 #include "qtab/view/text.h"
@@ -38,7 +37,7 @@ class Console {
   bool brief = false;
 
  private:
-  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  Stopwatch watch_;
   double last_progress_ = 0;
   bool progress_showing_ = false;
 };

@@ -1,4 +1,4 @@
-#include "help.h"
+#include "command.h"
 
 #include <fmt/format.h>
 

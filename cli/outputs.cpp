@@ -52,8 +52,8 @@ std::string rescue_path(const std::string& extension) {
 }
 
 void Checkpoints::tick() {
-  if (std::chrono::steady_clock::now() - last_ < std::chrono::seconds(30)) return;
-  last_ = std::chrono::steady_clock::now();
+  if (since_last_.seconds() < 30) return;
+  since_last_ = {};
   try {
     save_();
   } catch (const std::runtime_error& error) {

@@ -28,7 +28,7 @@ class Checkpoints {
  private:
   Console& console_;
   std::function<void()> save_;
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+  Stopwatch since_last_;
 };
 
 }  // namespace qtab::cli

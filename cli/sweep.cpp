@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "outputs.h"
 #include "pages.h"
 #include "qtab/io/results/result_csv.h"

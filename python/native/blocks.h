@@ -2,15 +2,41 @@
 
 // Blocks of a sweep's runs as they travel between processes that have the same qtab.
 
-#include "qtab/io/codecs/files.h"
+#include <cstring>
+
 #include "qtab/sweep/sweep.h"
 
 namespace qtab::python {
 
-void write_result(const RunResult& result, const Sink& sink);
+inline void write_result(const RunResult& result, std::string& bytes) {
+  const auto put = [&](const auto& item) {
+    bytes.append(reinterpret_cast<const char*>(&item), sizeof item);
+  };
+  put(result.end);
+  put(std::uint64_t{result.curve.size()});
+  for (const Reading& checkpoint : result.curve) put(checkpoint);
+}
 
 /// Hands over the results in `bytes`, numbering them from `next_index`, which it moves on.
-void read_results(std::string_view bytes, const SweepPlan& plan, std::uint64_t& next_index,
-                  const ResultSink& sink);
+inline void read_results(std::string_view bytes, const SweepPlan& plan, std::uint64_t& next_index,
+                         const ResultSink& sink) {
+  const auto take = [&](auto& item) {
+    if (bytes.size() < sizeof item) throw std::runtime_error("a worker's results are cut short");
+    std::memcpy(&item, bytes.data(), sizeof item);
+    bytes.remove_prefix(sizeof item);
+  };
+  for (; !bytes.empty(); ++next_index) {
+    RunResult result{next_index};
+    std::uint64_t checkpoints = 0;
+    take(result.end);
+    take(checkpoints);
+    if (next_index >= plan.total_runs() || checkpoints > plan.checkpoints) {
+      throw std::runtime_error("a worker's results do not fit the sweep");
+    }
+    result.curve.resize(checkpoints);
+    for (Reading& checkpoint : result.curve) take(checkpoint);
+    sink(result);
+  }
+}
 
 }  // namespace qtab::python

@@ -51,10 +51,10 @@ Assessed solve_world(const SharedWorld& world, const Assignments& given, bool ex
 }
 
 /// The policy where there is a world to draw it in, else the curves.
-std::vector<std::string> drawings_of(const Run& run) {
-  if (run.world) return {policy_svg(*run.world, run.q())};
-  std::vector<std::string> drawings;
-  for (Picture& picture : run_pictures(run, nullptr)) drawings.push_back(std::move(picture.svg));
+std::string drawings_of(const Run& run) {
+  if (run.world) return policy_svg(*run.world, run.q());
+  std::string drawings;
+  for (const Picture& picture : run_pictures(run, nullptr)) drawings += picture.svg;
   return drawings;
 }
 

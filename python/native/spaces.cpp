@@ -43,8 +43,7 @@ class Buffer {
 };
 
 /// The usual arrays are read in place, since this happens at every step.
-template <class Take>
-void for_each_integer(PyObject* values, const Take& take) {
+void for_each_integer(PyObject* values, const auto& take) {
   const Buffer buffer(values);
   if (buffer.read<std::int64_t>("lq", take) || buffer.read<std::int8_t>("b?", take) ||
       buffer.read<std::int32_t>("i", take) || buffer.read<std::uint8_t>("B", take)) {

@@ -170,9 +170,8 @@ nb::bytes run_of_sweep(GymSimulator& simulator, const Outline& outline, const Sw
   };
   std::string bytes;
   // One thread is the calling one, which holds the GIL.
-  run_block(factory_of(outline, seeded), plan, index, 1, {.threads = 1}, [&](const RunResult& run) {
-    write_result(run, [&](std::string_view piece) { bytes += piece; });
-  });
+  run_block(factory_of(outline, seeded), plan, index, 1, {.threads = 1},
+            [&](const RunResult& run) { write_result(run, bytes); });
   return nb::bytes(bytes.data(), bytes.size());
 }
 

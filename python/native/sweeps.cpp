@@ -123,8 +123,10 @@ SweepResult sweep_through(std::shared_ptr<const World> world, const SweepPlan& p
 nb::bytes run_block_here(const World& world, const SweepPlan& plan, std::uint64_t first,
                          std::uint64_t count, std::size_t threads) {
   return bytes_from([&](const Sink& sink) {
+    std::string bytes;
     run_block(world.model, plan, first, count, {.threads = threads},
-              [&](const RunResult& result) { write_result(result, sink); });
+              [&](const RunResult& run) { write_result(run, bytes); });
+    sink(bytes);
   });
 }
 

@@ -151,7 +151,7 @@ class Run:
 
     def _repr_html_(self) -> str:
         verdict = f"\n{self._assessment.verdict_text()}" if self._assessment else ""
-        pictures = "".join(_core.run_svgs(self._run))
+        pictures = _core.run_svgs(self._run)
         return f"<div>{pictures}<pre>{html.escape(self._summary() + verdict)}</pre></div>"
 
 

@@ -1,12 +1,9 @@
 #include "qtab/backends/run_state.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "model/huge_pages.h"
 #include "qtab/algorithms/registry.h"
-#include "qtab/model/errors.h"
 
 namespace qtab {
 
@@ -17,14 +14,6 @@ template <class AnyRunState, class Work>
 void with_memory(AnyRunState& run, Algorithm algorithm, const Work& work) {
   with_algorithm(algorithm, [&]<class A>(A) {
     if constexpr (HasMemory<A>) work(*std::any_cast<typename A::Memory>(&run.memory));
-  });
-}
-
-void make_memory(RunState& run, Algorithm algorithm) {
-  with_algorithm(algorithm, [&]<class A>(A) {
-    if constexpr (HasMemory<A>) {
-      run.memory.emplace<typename A::Memory>(run.table.states(), run.table.actions());
-    }
   });
 }
 
@@ -80,18 +69,14 @@ RunState first_state(const Settings& settings, std::size_t actions, std::vector<
   run.visits.resize(values.size());
   run.table = Table(actions, std::move(values));
   run.estimates.assign(traits_of(settings.algorithm).estimates, run.table);
-  make_memory(run, settings.algorithm);
+  with_algorithm(settings.algorithm, [&]<class A>(A) {
+    if constexpr (HasMemory<A>) run.memory = typename A::Memory(run.table.states(), actions);
+  });
   return run;
 }
 
 void restrict_actions(RunState& run, State state, std::span<const std::uint8_t> allowed) {
-  if (allowed.size() != run.table.actions()) {
-    throw InputError(fmt::format("the mask of state {} has {} entries, but there are {} actions",
-                                 state, allowed.size(), run.table.actions()));
-  }
-  if (std::all_of(allowed.begin(), allowed.end(), [](auto flag) { return flag == 0; })) {
-    throw InputError(fmt::format("the mask of state {} allows no action", state));
-  }
+  check_mask(allowed, state, run.table.actions());
   run.table.restrict(state, allowed);
   for (Table& estimate : run.estimates) estimate.restrict(state, allowed);
 }
@@ -107,8 +92,11 @@ void save_memory(const RunState& run, Algorithm algorithm, NamedArrays& arrays) 
 }
 
 void load_memory(RunState& run, Algorithm algorithm, NamedArrays& arrays) {
-  make_memory(run, algorithm);
-  with_memory(run, algorithm, [&](auto& memory) { memory.load(arrays); });
+  with_algorithm(algorithm, [&]<class A>(A) {
+    if constexpr (HasMemory<A>) {
+      run.memory.emplace<typename A::Memory>(run.table.states(), run.table.actions()).load(arrays);
+    }
+  });
 }
 
 }  // namespace qtab

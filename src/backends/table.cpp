@@ -1,5 +1,7 @@
 #include "qtab/backends/table.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "model/huge_pages.h"
@@ -69,6 +71,16 @@ std::vector<double> uniform_table(const Model& model, double value) {
     values.push_back(model.outcomes(pair).empty() ? kForbidden : value);
   }
   return values;
+}
+
+void check_mask(std::span<const std::uint8_t> allowed, State state, std::size_t actions) {
+  if (allowed.size() != actions) {
+    throw InputError(fmt::format("the mask of state {} has {} entries, but there are {} actions",
+                                 state, allowed.size(), actions));
+  }
+  if (std::all_of(allowed.begin(), allowed.end(), [](auto flag) { return flag == 0; })) {
+    throw InputError(fmt::format("the mask of state {} allows no action", state));
+  }
 }
 
 }  // namespace qtab

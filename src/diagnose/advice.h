@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "qtab/diagnose/diagnosis.h"
 
@@ -59,5 +58,16 @@ inline double patient_gamma(double gamma, std::uint64_t steps) {
   while (horizon < 1e9 && (horizon < steps || (horizon - 1) / horizon <= gamma)) horizon *= 10;
   return (horizon - 1) / horizon;
 }
+
+/// An exploration rate that is enough for most worlds.
+inline constexpr double kAmpleEpsilon = 0.1;
+
+inline Assignments ample_exploring(const Run& run) {
+  const bool fell = run.state.progress.epsilon < run.settings.epsilon;
+  return {{fell ? "epsilon_min" : "epsilon", to_text(kAmpleEpsilon)}};
+}
+
+/// Whether an ε-greedy run always took the first of tied actions, and many are still tied.
+std::optional<Warning> first_index_ties(const Run& run);
 
 }  // namespace qtab

@@ -25,7 +25,7 @@ class Examiner {
 
   void examine(std::vector<Warning>& warnings) const {
     const Cause exploring = too_little_exploring();
-    for (const Cause& cause : {exploring, too_much_exploring(), first_index_ties(),
+    for (const Cause& cause : {exploring, too_much_exploring(), first_index_ties(run_),
                                exploring ? Cause() : low_start(), high_start(), step_size_fault(),
                                algorithm_fault(), free_detours(has(warnings, "policy-loops")),
                                has(warnings, "gamma-too-low") ? Cause() : faint_goal()}) {
@@ -82,13 +82,12 @@ class Examiner {
 
   Cause too_little_exploring() const {
     if (settings_.exploration != Exploration::kEpsilonGreedy) return neglect_of_the_better_move();
-    constexpr double kAmple = 0.1;
     const double epsilon = run_.state.progress.epsilon;
     const bool fell = epsilon < settings_.epsilon;
     // Where moves are certain, an optimistic start does all the exploring that is needed.
     const bool needed = starts_low() || *outline_.stochastic;
-    const bool fell_unrewarded = fell && epsilon < kAmple && never_arrived(run_);
-    if (!fell_unrewarded && !(needed && epsilon <= kAmple / 2)) return {};
+    const bool fell_unrewarded = fell && epsilon < kAmpleEpsilon && never_arrived(run_);
+    if (!fell_unrewarded && !(needed && epsilon <= kAmpleEpsilon / 2)) return {};
     const std::string untried =
         fmt::format(", and {} of {} moves were never tried", evidence_.untried, evidence_.pairs);
     return advise(
@@ -96,7 +95,7 @@ class Examiner {
         fmt::format("Epsilon {} {:.2g} {}{}.", fell ? "fell to" : "was only", epsilon,
                     never_arrived(run_) ? "with no goal found" : "with better moves still unknown",
                     evidence_.untried > 0 ? untried : ""),
-        joined({{fell ? "epsilon_min" : "epsilon", to_text(kAmple)}}, optimism()));
+        joined(ample_exploring(run_), optimism()));
   }
 
   Cause neglect_of_the_better_move() const {
@@ -122,18 +121,6 @@ class Examiner {
                               "{} of {} episodes reached a goal.",
                               epsilon, totals.successes, totals.episodes),
                   defaults_for({"epsilon", "epsilon_decay", "epsilon_min", "epsilon_linear"}));
-  }
-
-  Cause first_index_ties() const {
-    if (settings_.ties != Ties::kFirst || settings_.exploration != Exploration::kEpsilonGreedy ||
-        4 * evidence_.tied_states < evidence_.visited_states) {
-      return {};
-    }
-    return advise("first-index-ties",
-                  fmt::format("The best actions are still tied in {} of the {} states visited, and "
-                              "unless it was exploring the agent always took the first.",
-                              evidence_.tied_states, evidence_.visited_states),
-                  {{"ties", "random"}});
   }
 
   Cause low_start() const {
@@ -251,6 +238,27 @@ class Examiner {
 };
 
 }  // namespace
+
+std::optional<Warning> first_index_ties(const Run& run) {
+  const Settings& settings = run.settings;
+  if (settings.ties != Ties::kFirst || settings.exploration != Exploration::kEpsilonGreedy)
+    return {};
+  const Table& table = run.state.table;
+  std::size_t visited = 0;
+  std::size_t tied = 0;
+  for (State state = 0; state < table.states(); ++state) {
+    if (best_value(std::span(run.state.visits).subspan(table.pair(state, 0), table.actions())) == 0)
+      continue;
+    ++visited;
+    tied += table.best(state).ties > 1 ? 1 : 0;
+  }
+  if (4 * tied < visited) return {};
+  return advise("first-index-ties",
+                fmt::format("The best actions are still tied in {} of the {} states visited, and "
+                            "unless it was exploring the agent always took the first.",
+                            tied, visited),
+                {{"ties", "random"}});
+}
 
 std::vector<Warning> diagnose(const Run& run, const Evaluation& evaluation, const Effort& effort) {
   const Settings& settings = run.settings;

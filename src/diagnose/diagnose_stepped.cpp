@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <numeric>
-
 #include "diagnose/advice.h"
 #include "qtab/diagnose/diagnosis.h"
 
@@ -42,33 +40,15 @@ bool found_nothing(const Run& run, const Sightings& seen) {
 
 /// What kept an epsilon-greedy agent from looking further.
 std::vector<Warning> narrow_search(const Run& run) {
-  constexpr double kAmple = 0.1;
-  const Settings& settings = run.settings;
   std::vector<Warning> causes;
-  if (settings.exploration != Exploration::kEpsilonGreedy) return causes;
+  if (run.settings.exploration != Exploration::kEpsilonGreedy) return causes;
   const double epsilon = run.state.progress.epsilon;
-  const bool fell = epsilon < settings.epsilon;
-  if (fell ? epsilon < kAmple : epsilon <= kAmple / 2) {
+  if (epsilon < run.settings.epsilon ? epsilon < kAmpleEpsilon : epsilon <= kAmpleEpsilon / 2) {
     causes.push_back(advise("exploration-ended-early",
                             fmt::format("Epsilon ended at {:.2g} with no goal found.", epsilon),
-                            {{fell ? "epsilon_min" : "epsilon", to_text(kAmple)}}));
+                            ample_exploring(run)));
   }
-  const Table& table = run.state.table;
-  std::size_t visited = 0;
-  std::size_t tied = 0;
-  for (State state = 0; state < table.states(); ++state) {
-    const auto visits = std::span(run.state.visits).subspan(table.pair(state, 0), table.actions());
-    if (std::accumulate(visits.begin(), visits.end(), 0.0) == 0) continue;
-    ++visited;
-    tied += table.best(state).ties > 1 ? 1 : 0;
-  }
-  if (settings.ties == Ties::kFirst && 4 * tied >= visited) {
-    causes.push_back(
-        advise("first-index-ties",
-               fmt::format("In {} of the {} states visited, a tie still goes to the first action.",
-                           tied, visited),
-               {{"ties", "random"}}));
-  }
+  if (auto ties = first_index_ties(run)) causes.push_back(std::move(*ties));
   return causes;
 }
 
@@ -98,8 +78,7 @@ Sightings wander(const Table& table, const RolloutWorld& world, const Settings& 
       length = 0;
     }
     const ActionMask mask = world.mask(last.next);
-    // Refuses a mask that allows nothing, for which the draws would never end.
-    if (!mask.empty()) greedy_action(table, last.next, mask);
+    if (!mask.empty()) check_mask(mask, last.next, table.actions());
     std::size_t action = 0;
     do {
       action = (stream.next() >> 32) % table.actions();

@@ -164,9 +164,7 @@ std::vector<Warning> diagnose_policy(const World& world, const Evaluation& evalu
 
 Assessment assess_table(const World& world, std::span<const double> q, double gamma,
                         std::uint64_t max_steps, const Effort& effort) {
-  Assessment assessment{q.empty() ? evaluate_random(world.model, gamma, max_steps, effort)
-                                  : evaluate(world.model, q, gamma, max_steps, effort),
-                        {}};
+  Assessment assessment{evaluate(world.model, q, gamma, max_steps, effort), {}};
   assessment.warnings = diagnose_policy(world, assessment, gamma, max_steps, effort);
   return assessment;
 }

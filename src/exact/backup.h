@@ -2,6 +2,7 @@
 
 #include "exact/chain.h"
 #include "exact/numbers.h"
+#include "qtab/exact/solve.h"
 
 namespace qtab::exact {
 
@@ -56,5 +57,10 @@ class Records {
  private:
   std::vector<double> highest_;
 };
+
+/// For γ < 1.
+Solution solve_discounted(const Model& model, double gamma, Meter& meter);
+/// For γ = 1.
+Solution solve_undiscounted(const Model& model, Meter& meter);
 
 }  // namespace qtab::exact

@@ -24,8 +24,7 @@ void ChainSolver::solve_equations() {
 }
 
 // Needs the values of the components that this one leads to. A `pinned` node has value 0.
-template <class Reward>
-void ChainSolver::solve_component(std::uint32_t component, double gamma, Node pinned, Reward reward,
+void ChainSolver::solve_component(std::uint32_t component, double gamma, Node pinned, auto reward,
                                   std::span<double> values) {
   const auto members = components_.members(component);
   equations_.clear();
@@ -92,8 +91,7 @@ Node ChainSolver::busiest_node(std::uint32_t component) {
 }
 
 // The expected reward from one visit to the pinned node of a closed component until the next.
-template <class Reward>
-double ChainSolver::per_lap(std::uint32_t component, Node pinned, Reward reward) {
+double ChainSolver::per_lap(std::uint32_t component, Node pinned, auto reward) {
   solve_component(component, 1, pinned, reward, scratch_);
   return reward(pinned) + chain_.expected(pinned, scratch_);
 }

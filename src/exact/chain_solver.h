@@ -11,8 +11,7 @@ struct LongRun {
   std::vector<double> bias;
 
   /// The total reward from the start distribution, given `node_of(index of a start, its state)`.
-  template <class NodeOf>
-  double start_value(const Model& model, NodeOf node_of) const {
+  double start_value(const Model& model, auto node_of) const {
     Balance mean_gain;
     const double mean_bias = from_starts(model, [&](std::size_t start, State state) {
       mean_gain.add(model.starts()[start].probability * gain[node_of(start, state)]);

@@ -1,5 +1,5 @@
+#include "exact/backup.h"
 #include "exact/chain_solver.h"
-#include "exact/optimum.h"
 #include "exact/sweeper.h"
 
 namespace qtab::exact {

@@ -37,7 +37,7 @@ double gap_scale(const Model& model, double optimal_value, double gamma, const E
   // Without costs the random policy is worth at least 0, so the lead cannot be the larger.
   const auto costs = [](const Effect& effect) { return effect.reward < 0; };
   if (std::none_of(model.effects().begin(), model.effects().end(), costs)) return size;
-  const double lead = optimal_value - Judge(model).random_value(gamma, effort);
+  const double lead = optimal_value - Judge(model).score_random(gamma, 0, effort).value;
   return std::isfinite(lead) ? std::max(size, lead) : size;
 }
 
@@ -56,15 +56,9 @@ Evaluation evaluate(const Model& model, std::span<const double> q, double gamma,
                     std::uint64_t max_steps, const Effort& effort) {
   Evaluation evaluation{
       solve(model, gamma, max_steps, effort), greedy_policy(q, model.actions()), {}, 0};
-  evaluation.score = Judge(model).score(evaluation.policy, gamma, max_steps, effort);
-  evaluation.gap = evaluation.optimal.gap(evaluation.score.value);
-  return evaluation;
-}
-
-Evaluation evaluate_random(const Model& model, double gamma, std::uint64_t max_steps,
-                           const Effort& effort) {
-  Evaluation evaluation{solve(model, gamma, max_steps, effort), {}, {}, 0};
-  evaluation.score = Judge(model).score_random(gamma, max_steps, effort);
+  Judge judge(model);
+  evaluation.score = q.empty() ? judge.score_random(gamma, max_steps, effort)
+                               : judge.score(evaluation.policy, gamma, max_steps, effort);
   evaluation.gap = evaluation.optimal.gap(evaluation.score.value);
   return evaluation;
 }

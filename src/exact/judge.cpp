@@ -102,8 +102,4 @@ Score Judge::score_random(double gamma, std::uint64_t max_steps, const Effort& e
   return workspace_->score({}, gamma, max_steps, effort);
 }
 
-double Judge::random_value(double gamma, const Effort& effort) {
-  return score_random(gamma, 0, effort).value;
-}
-
 }  // namespace qtab

@@ -38,8 +38,7 @@ inline RewardRange reward_range(const Model& model) {
 }
 
 /// The mean over the start distribution of `value(index of the start, its state)`.
-template <class Value>
-double from_starts(const Model& model, Value value) {
+double from_starts(const Model& model, auto value) {
   double mean = 0;
   for (std::size_t i = 0; i < model.starts().size(); ++i) {
     mean += model.starts()[i].probability * value(i, model.starts()[i].state);

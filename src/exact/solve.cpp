@@ -1,7 +1,7 @@
 #include "qtab/exact/solve.h"
 
+#include "exact/backup.h"
 #include "exact/horizon.h"
-#include "exact/optimum.h"
 #include "exact/powers.h"
 #include "exact/walker.h"
 #include "qtab/exact/paths.h"

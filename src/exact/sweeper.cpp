@@ -60,8 +60,7 @@ void Sweeper::find_predecessors() {
 }
 
 // Ranks the states that can reach an attracting outcome, nearest first.
-template <class Attracts>
-void Sweeper::spread_from(Attracts attracts) {
+void Sweeper::spread_from(auto attracts) {
   const auto add = [&](State state) {
     rank_[state] = order_.size();
     order_.push_back(state);

@@ -59,8 +59,7 @@ struct DriveOptions {
 /// Carries out the runs that `next` gives, until it gives none. Each comes as a pointer or an
 /// optional to a `Monitor` with `on_pause(backend, slot, totals)`, which returns whether the run is
 /// over. Returns those that are unfinished, by slot.
-template <class Next>
-auto drive(Backend& backend, const Next& next, const DriveOptions& options) {
+auto drive(Backend& backend, const auto& next, const DriveOptions& options) {
   std::vector<decltype(next())> runs;
   const auto start = [&](std::size_t slot) {
     backend.start(slot, runs[slot]->settings);

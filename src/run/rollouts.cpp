@@ -35,10 +35,7 @@ class CycleFinder {
 
 Action greedy_action(const Table& table, State state, ActionMask mask) {
   check_transition({state}, table.states());
-  if (!mask.empty() && mask.size() != table.actions()) {
-    throw InputError(fmt::format("the mask of state {} has {} entries, but there are {} actions",
-                                 state, mask.size(), table.actions()));
-  }
+  if (!mask.empty()) check_mask(mask, state, table.actions());
   Action best = kNoAction;
   for (Action action = 0; action < static_cast<Action>(table.actions()); ++action) {
     if (mask.empty() ? table.row(state)[action] == kForbidden : mask[action] == 0) continue;

@@ -89,12 +89,6 @@ Setting declare_parameter(const Parameter& parameter) {
       parameter.source);
 }
 
-std::vector<std::string> algorithm_names() {
-  std::vector<std::string> names;
-  for (const Traits& algorithm : all_algorithms()) names.emplace_back(algorithm.name);
-  return names;
-}
-
 Applies exploring_by(Exploration exploration) {
   return [=](const Settings& settings) { return settings.exploration == exploration; };
 }
@@ -103,8 +97,10 @@ std::vector<Setting> declare_settings() {
   using S = Settings;
   const Applies by_visits = [](const S& s) { return !s.alpha; };
   const Applies by_epsilon = exploring_by(Exploration::kEpsilonGreedy);
+  std::vector<std::string> algorithms;
+  for (const Traits& algorithm : all_algorithms()) algorithms.emplace_back(algorithm.name);
   std::vector<Setting> settings = {
-      one_of("algorithm", &S::algorithm, algorithm_names(), "The learning rule"),
+      one_of("algorithm", &S::algorithm, algorithms, "The learning rule"),
       member("alpha", &S::alpha, kAboveZero, 1,
              "A constant step size. Without it, the step size falls with a pair's visits"),
       member("alpha_visits", &S::alpha_visits, kAboveZero, kMaxMagnitude,

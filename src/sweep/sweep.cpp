@@ -94,8 +94,7 @@ bool seeds_overlap(const SweepPlan& plan) {
   return std::adjacent_find(seeds.begin(), seeds.end(), too_near) != seeds.end();
 }
 
-template <class Source>
-Runner runner_here(const Source& source) {
+Runner runner_here(const auto& source) {
   return [&](const SweepPlan& part, const SweepOptions& options, const ResultSink& sink) {
     run_block(source, part, 0, part.total_runs(), options, sink);
   };

@@ -38,9 +38,8 @@ std::size_t width_of(const Rows& rows) {
 }
 
 /// Adds a column under a title of up to two lines. One that is optional is added only if it fits.
-template <class Cell>
 void add_column(Rows& rows, const Sweep& sweep, const std::string& title, bool optional,
-                const Cell& cell_text) {
+                const auto& cell_text) {
   Rows wider = rows;
   const std::size_t split = title.find_last_of(" -");
   const bool one_word = split == std::string::npos;

@@ -1,7 +1,6 @@
 #include "qtab/worlds/builtins.h"
 
 #include "qtab/worlds/taxi.h"
-#include "worlds/lake.h"
 #include "worlds/text.h"
 #include "worlds/textbook.h"
 

@@ -1,4 +1,4 @@
-#include "worlds/lake.h"
+#include "worlds/textbook.h"
 
 #include "qtab/worlds/plain_map.h"
 #include "worlds/map_text.h"

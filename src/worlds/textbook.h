@@ -1,5 +1,6 @@
 #pragma once
 
+#include "qtab/worlds/options.h"
 #include "qtab/worlds/world.h"
 
 // The small worlds of tutorials and textbooks. `builtins` names and describes them.
@@ -13,5 +14,8 @@ World grid_4x3();
 World gridworld_5x5();
 World dyna_maze();
 World maximization_bias(std::size_t bets);
+
+std::vector<WorldOption> frozen_lake_options(const std::string& default_map);
+World frozen_lake(const OptionValues& options, std::uint64_t step_limit);
 
 }  // namespace qtab

@@ -48,7 +48,7 @@ TEST(Figures, ARandomPolicyRarelyCrossesTheLake) {
   Judge judge(model);
   const Score score = judge.score_random(1, 100);
   EXPECT_NEAR(score.success, 0.01394, 5e-6);
-  EXPECT_NEAR(judge.random_value(1), score.episode_return, 1e-6);
+  EXPECT_NEAR(judge.score_random(1, 0).value, score.episode_return, 1e-6);
 }
 
 TEST(Figures, TiesGoToTheLowestActionAndForbiddenOnesNever) {
@@ -174,7 +174,7 @@ TEST(Effort, LimitsOnlyLargeWorlds) {
   const Model large = corridor(kAlwaysJudgedOutcomes / 2 + 1, 0.75, -1);
   EXPECT_TRUE(solve_exactly(large, 0.99, little).q.empty());
   EXPECT_TRUE(std::isnan(best_return(large, kMaxCount, little)));
-  EXPECT_TRUE(std::isnan(Judge(large).random_value(1, little)));
+  EXPECT_TRUE(std::isnan(Judge(large).score_random(1, 0, little).value));
 }
 
 TEST(Effort, AStopFlagInterrupts) {
@@ -184,7 +184,7 @@ TEST(Effort, AStopFlagInterrupts) {
   EXPECT_THROW(best_return(model, 100, {.stop = &stop}), Interrupted);
   Judge judge(model);
   EXPECT_THROW(judge.score_random(0.9, 100, {.stop = &stop}), Interrupted);
-  EXPECT_EQ(judge.random_value(0.9), Judge(model).random_value(0.9));
+  EXPECT_EQ(judge.score_random(0.9, 0).value, Judge(model).score_random(0.9, 0).value);
 }
 
 }  // namespace

@@ -36,8 +36,7 @@ enum class Algorithm { QTAB_ALGORITHMS(QTAB_ENUMERATOR) };
 [[noreturn]] void refuse_algorithm(Algorithm algorithm);
 
 /// Calls `work` with a value of the algorithm's type.
-template <class Work>
-QTAB_INLINE decltype(auto) with_algorithm(Algorithm algorithm, const Work& work) {
+QTAB_INLINE decltype(auto) with_algorithm(Algorithm algorithm, const auto& work) {
   switch (algorithm) {
 #define QTAB_CASE(Name)    \
   case Algorithm::k##Name: \

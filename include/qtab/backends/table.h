@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "qtab/learn/policy.h"
+#include "qtab/model/errors.h"
 #include "qtab/model/model.h"
 
 namespace qtab {
@@ -130,8 +131,7 @@ struct TableRow {
 };
 
 /// Each action's chance, [state][action], under the policy that `policy_in(state)` gives.
-template <class PolicyIn>
-std::vector<double> probabilities_by_state(const Table& table, const PolicyIn& policy_in) {
+std::vector<double> probabilities_by_state(const Table& table, const auto& policy_in) {
   std::vector<double> chances(table.values().size());
   for (State state = 0; state < table.states(); ++state) {
     if (table.best(state).allowed == 0) continue;
@@ -150,5 +150,8 @@ std::vector<double> probabilities(const Table& table, const P& policy) {
 
 /// One value for every pair that the model allows.
 std::vector<double> uniform_table(const Model& model, double value);
+
+/// Throws `InputError` unless a mask has one flag an action, and allows some.
+void check_mask(std::span<const std::uint8_t> allowed, State state, std::size_t actions);
 
 }  // namespace qtab

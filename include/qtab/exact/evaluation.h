@@ -48,10 +48,8 @@ struct Evaluation : ExactAnswer {
   double gap;
 };
 
-/// Judges a table's greedy policy. `q` holds `kForbidden` where an action is not allowed.
+/// Judges the greedy policy of a table that holds `kForbidden` where it must; if empty, the random.
 Evaluation evaluate(const Model& model, std::span<const double> q, double gamma,
                     std::uint64_t max_steps, const Effort& effort = {});
-Evaluation evaluate_random(const Model& model, double gamma, std::uint64_t max_steps,
-                           const Effort& effort = {});
 
 }  // namespace qtab

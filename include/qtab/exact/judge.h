@@ -36,8 +36,6 @@ class Judge {
   double value(std::span<const Action> policy, double gamma, const Effort& effort = {});
   /// Of the policy that picks uniformly among the allowed actions.
   Score score_random(double gamma, std::uint64_t max_steps, const Effort& effort = {});
-  /// `score_random(...).value` alone.
-  double random_value(double gamma, const Effort& effort = {});
 
  private:
   struct Workspace;

@@ -23,10 +23,7 @@ struct EpsilonGreedy {
   Real epsilon;
   bool random_ties = true;
 
-  template <class Word>
-  QTAB_INLINE auto explores(Word bits) const {
-    return uniform(bits) < epsilon;
-  }
+  QTAB_INLINE auto explores(auto bits) const { return uniform(bits) < epsilon; }
 
   /// One draw says whether to explore, and picks among the allowed or the tied actions.
   template <class Word>
@@ -83,8 +80,7 @@ struct Softmax {
     return total;
   }
 
-  template <class Word>
-  QTAB_INLINE Pick<Real> sample(const auto& row, Word bits, Real* scratch) const {
+  QTAB_INLINE Pick<Real> sample(const auto& row, auto bits, Real* scratch) const {
     const Real drawn = uniform(bits) * fill_weights(row, scratch);
     Pick<Real> pick{0U, row[0]};
     Real passed = 0.0;
@@ -163,8 +159,7 @@ struct BehaviourPolicy {
         softmax{hyper.temperature},
         ucb{hyper.ucb_c, visits, flags.random_ties} {}
 
-  template <class Word>
-  QTAB_INLINE Pick<Real> sample(const auto& row, Word bits, Real* scratch) const {
+  QTAB_INLINE Pick<Real> sample(const auto& row, auto bits, Real* scratch) const {
     if (exploration == Exploration::kSoftmax) return softmax.sample(row, bits, scratch);
     if (exploration == Exploration::kUcb) return ucb.sample(row, bits, scratch);
     return greedy.sample(row, bits);

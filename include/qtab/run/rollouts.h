@@ -1,7 +1,7 @@
 #pragma once
 
 #include "qtab/run/run.h"
-#include "qtab/run/simulator_concept.h"
+#include "qtab/run/simulator.h"
 #include "qtab/run/statistics.h"
 
 namespace qtab {

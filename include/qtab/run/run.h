@@ -5,7 +5,7 @@
 
 #include "qtab/backends/run_state.h"
 #include "qtab/run/defaults.h"
-#include "qtab/run/reading.h"
+#include "qtab/run/figures.h"
 #include "qtab/run/setting_table.h"
 #include "qtab/worlds/world.h"
 

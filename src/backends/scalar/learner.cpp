@@ -21,9 +21,8 @@ Choice choose_by_scanning(const RunState& run, const LoopFlags& flags,
   const Pick<double> pick = policy.sample(row, bits, greedy ? nullptr : scratch_row(row.size()));
   const Table::BestActions& best = run.table.best(state);
   const bool explored = greedy ? policy.greedy.explores(bits) : pick.value < best.value;
-  return {static_cast<Action>(pick.action), explored         ? Reason::kExplored
-                                            : best.ties == 1 ? Reason::kBest
-                                                             : Reason::kTie};
+  const Reason if_best = best.ties == 1 ? Reason::kBest : Reason::kTie;
+  return {static_cast<Action>(pick.action), explored ? Reason::kExplored : if_best};
 }
 
 double expectation_by_scanning(const RunState& run, const LoopFlags& flags,

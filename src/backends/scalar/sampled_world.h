@@ -24,8 +24,7 @@ class SampledWorld {
     return transition;
   }
 
-  template <class Learner>
-  QTAB_INLINE Transition step(Learner& learner, State state, Action action) {
+  QTAB_INLINE Transition step(auto& learner, State state, Action action) {
     return sample(learner.progress.world_stream, learner.pair(state, action));
   }
 

@@ -5,7 +5,7 @@
 
 #include "backends/backend.h"
 #include "backends/simd/kernel.h"
-#include "backends/simd/lane_run.h"
+#include "qtab/learn/detail/progress.h"
 
 namespace qtab {
 

@@ -2,7 +2,8 @@
 
 // Rows of the lanes' tables, and the slower ways of choosing from them.
 
-#include "backends/simd/lane_run.h"
+#include "backends/simd/kernel.h"
+#include "qtab/learn/detail/progress.h"
 #include "qtab/learn/policy.h"
 
 namespace qtab::HWY_NAMESPACE {

@@ -112,8 +112,7 @@ QTAB_INLINE Word count_if(Word count, Mask mask) {
 
 /// A vector's lanes as scalars, read from memory, which is faster than extracting them. It is
 /// fastest where an earlier pass has stored the vector.
-template <class Vector>
-QTAB_INLINE const std::uint64_t* lanes_of(const Vector& vector) {
+QTAB_INLINE const std::uint64_t* lanes_of(const auto& vector) {
   const std::uint64_t* lanes = nullptr;
   // The compiler must store the vector, and cannot know that `lanes` points to it.
   asm("" : "=r"(lanes) : "0"(&vector), "m"(vector));

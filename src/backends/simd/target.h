@@ -16,7 +16,6 @@
 #include <limits>
 #include <numbers>
 #include <queue>
-#include <stdexcept>
 #include <type_traits>
 #include <variant>
 

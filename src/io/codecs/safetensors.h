@@ -17,9 +17,7 @@ static_assert(std::endian::native == std::endian::little, "safetensors files are
 class TensorWriter {
  public:
   /// A matrix of `dtype`, each row `per_row` items long. One with no rows is left out.
-  template <class Items>
-  void add(const std::string& name, const char* dtype, const Items& items,
-           std::size_t per_row = 1) {
+  void add(const std::string& name, const char* dtype, const auto& items, std::size_t per_row = 1) {
     add_bytes(name, dtype, std::as_bytes(std::span(items)), std::size(items) / per_row);
   }
 

@@ -1,4 +1,4 @@
-#include "io/codecs/toml_limits.h"
+#include "io/codecs/toml_field.h"
 
 #include <fmt/format.h>
 

@@ -16,14 +16,6 @@ namespace {
 constexpr std::size_t kMaxAgentBytes = std::size_t{32} << 30;
 constexpr const char* kAgentFormat = "qtab-agent";
 
-constexpr std::size_t progress_fields() {
-  std::size_t count = 0;
-  const Progress<Scalar> progress{};
-  Progress<Scalar>::fields([&](auto, auto) { ++count; }, progress);
-  return count;
-}
-static_assert(sizeof(Progress<Scalar>) == 8 * progress_fields(), "list every member in `fields`");
-
 void add_table(TensorWriter& file, const std::string& name, const Table& table) {
   file.add(name, "F64", table.values(), table.actions());
   file.add(name + ".masked", "F64", table.masked_values(), table.actions());

@@ -1,7 +1,5 @@
 #include "qtab/io/results/result_json.h"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "io/codecs/number_text.h"

@@ -83,8 +83,7 @@ class WorldExporter {
   }
 
   /// Lists the chosen outcomes under `key`, which is left out if there are none.
-  template <class Chosen>
-  void put_outcome_list(std::string_view key, const Chosen& chosen, bool with_noise) {
+  void put_outcome_list(std::string_view key, const auto& chosen, bool with_noise) {
     bool any = false;
     for (std::size_t pair = 0; pair < model_.pairs(); ++pair) {
       const auto outcomes = model_.outcomes(pair);

@@ -1,7 +1,6 @@
 #include "qtab/io/worlds/world_toml.h"
 
 #include "io/codecs/toml_field.h"
-#include "io/codecs/toml_limits.h"
 #include "qtab/worlds/grid.h"
 #include "worlds/map_text.h"
 

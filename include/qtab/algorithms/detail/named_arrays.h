@@ -96,8 +96,7 @@ struct NamedArrays {
     return word_of(field = static_cast<Field>(word)) == word;
   }
 
-  template <class Record>
-  bool in_world(const Record& record) const {
+  bool in_world(const auto& record) const {
     if constexpr (requires { record.next; }) {
       if (record.next >= states) return false;
     }

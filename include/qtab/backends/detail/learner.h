@@ -15,15 +15,11 @@ Choice choose_by_scanning(const RunState& run, const LoopFlags& flags,
 double expectation_by_scanning(const RunState& run, const LoopFlags& flags,
                                const Hyperparameters<Scalar>& hyper, State state, double epsilon);
 
-struct NoMemory {};
-
+/// A reference to the run's memory as its own type, or nothing.
 template <class A>
 QTAB_INLINE decltype(auto) memory_of([[maybe_unused]] RunState& run) {
-  if constexpr (HasMemory<A>) {
-    return std::any_cast<typename A::Memory&>(run.memory);
-  } else {
-    return NoMemory();
-  }
+  if constexpr (HasMemory<A>) return std::any_cast<typename A::Memory&>(run.memory);
+  if constexpr (!HasMemory<A>) return std::monostate();
 }
 
 /// What algorithm `A` works with in a single run: choices, step sizes and updates. It holds a copy

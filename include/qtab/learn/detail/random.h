@@ -40,8 +40,7 @@ inline std::uint64_t derived_seed(std::uint64_t seed, StreamUse use) {
 }
 
 /// A number in [0, 1), decided by the high bits.
-template <class Word>
-QTAB_INLINE auto uniform(Word bits) {
+QTAB_INLINE auto uniform(auto bits) {
   return from_bits(shift_right<12>(bits) | to_bits(1.0)) - 1.0;
 }
 
@@ -52,8 +51,7 @@ QTAB_INLINE Word below(Word bits, Word count) {
 }
 
 /// A standard normal number, by Box and Muller's method.
-template <class Word>
-QTAB_INLINE auto normal(Word bits) {
+QTAB_INLINE auto normal(auto bits) {
   const auto radius = square_root(logarithm(uniform(shift_left<32>(bits)) + 0x1p-33) * -2.0);
   return radius * sine((uniform(bits) - 0.5) * std::numbers::pi);
 }

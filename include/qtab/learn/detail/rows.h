@@ -48,8 +48,7 @@ QTAB_INLINE Pick<Real> nth_at_least(const Row& row, Real threshold, Word skipped
 }
 
 /// The lowest-numbered of the best.
-template <class Row>
-QTAB_INLINE auto best_action(const Row& row) {
+QTAB_INLINE auto best_action(const auto& row) {
   const auto best = best_value(row);
   return nth_at_least(row, best, decltype(to_bits(best))(0U)).action;
 }

@@ -1,4 +1,4 @@
-#include "qtab/run/simulator_concept.h"
+#include "qtab/run/simulator.h"
 
 #include <fmt/format.h>
 
