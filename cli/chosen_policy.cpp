@@ -24,6 +24,7 @@ ChosenPolicy saved_policy(const Arguments& arguments) {
   const std::string other = arguments.text("--world", arguments.operands.back());
   if (other == path && arguments.options.empty() && run.world) {
     chosen.settings.max_steps = run.settings.max_steps;
+    chosen.visits = run.state.visits;
     return chosen;
   }
   if (other == path) {

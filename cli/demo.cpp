@@ -35,7 +35,7 @@ Measured measure(const DemoFigure& figure, std::size_t step, const DemoJson& doc
 }
 
 std::vector<std::vector<std::string>> figure_rows(const std::vector<Measured>& figures) {
-  std::vector<std::vector<std::string>> rows = {{"figure", "qtab", "published", "from"}};
+  std::vector<std::vector<std::string>> rows = {{"figure", "qtab", "expected", "from"}};
   for (const Measured& ours : figures) {
     const DemoFigure& figure = ours.figure;
     const double scale = figure.percent ? 100 : 1;
@@ -178,7 +178,7 @@ void run_demo(const Arguments& arguments, Console& console) {
 
 Command demo_command() {
   return {"demo",
-          "Repeat a tutorial's or a textbook's experiment beside its published figures, or list "
+          "Repeat a tutorial's or a textbook's experiment beside the expected figures, or list "
           "them",
           "[NAME]",
           1,

@@ -8,12 +8,14 @@ void run_eval(const Arguments& arguments, Console& console) {
   const ChosenPolicy chosen = open_policy(arguments);
   const World& world = *chosen.world;
   const Settings& settings = chosen.settings;
+  const Effort effort = arguments.effort(chosen.steps_trained + kJudgingSteps);
   const Assessment assessment =
-      assess_table(world, chosen.q, settings.gamma, *settings.max_steps,
-                   arguments.effort(chosen.steps_trained + kJudgingSteps));
+      assess_table(world, chosen.q, settings.gamma, *settings.max_steps, effort, chosen.visits);
   if (console.report != nullptr) console.report->add_evaluation(world, settings, assessment);
   console.result(
-      [&](auto& output) { write_evaluation_json(world, settings, chosen.q, assessment, output); },
+      [&](auto& output) {
+        write_evaluation_json(world, settings, chosen.q, assessment, effort, output);
+      },
       [&] {
         return world_heading(world, console.palette) +
                evaluation_text(world, assessment, settings, console.palette);

@@ -21,15 +21,14 @@ void run_solve(const Arguments& arguments, Console& console) {
     write_file(arguments.text("--csv"), table_csv(*world, answer.solution.q));
   }
   if (console.report != nullptr) {
-    console.report->add_evaluation(
-        *world, settings,
-        assess_table(*world, answer.solution.q, settings.gamma, *settings.max_steps, effort));
+    console.report->add_evaluation(*world, settings,
+                                   {evaluate_optimum(world->model, answer), warnings});
   }
   console.result(
       [&](auto& output) { write_solution_json(*world, settings, answer, warnings, output); },
       [&] {
         return world_heading(*world, console.palette) +
-               values_and_table_text(*world, answer.solution.q, kMostRows, console.palette) +
+               values_and_table_text(*world, answer.solution.q, kMostRows, console.palette, true) +
                solution_text(*world, answer, settings, console.palette);
       });
   console.warn(warnings);

@@ -106,7 +106,7 @@ Command sweep_command() {
        {"--window", "FIRST:LAST", "The episodes that the training figures cover"},
        {"--checkpoints", "N", "Record curves at this many points, up to 1000"},
        {"--watch", "STATE:ACTION", "Add a curve of how often this action is taken there"},
-       {"--within", "X", "A run that ends with a wider gap has failed [0.01]"},
+       {"--within", "X", "A run that ends with a wider gap falls short [0.01]"},
        {"--rank-by", "FIGURE", "A figure of the CSV [greedy_value; greedy_return if gamma varies]"},
        {"--simd", "NAME", "Force an instruction set: avx512, avx2, portable or scalar"},
        report_flag(),

@@ -42,8 +42,7 @@ void note_on_resuming(const Arguments& arguments, const Run& run, const Assessme
   if (advised == run.settings) return;
   console.note(
       "\nA resumed run keeps its settings. To follow the advice, start again:\n" +
-      flowed("  ", qtab::train_command(*run.world, resolve(advised, outline_of(run.world->model))),
-             " \\"));
+      train_recipe(run.world.get(), resolve(advised, outline_of(run.world->model))).text());
 }
 
 /// Trains, and keeps the agent on disk whether the run ends, is interrupted or is killed.

@@ -2,22 +2,10 @@
 #include <system_error>
 
 #include "bindings.h"
+#include "qtab/view/command_line.h"
 
 namespace qtab::python {
 namespace {
-
-std::string keyword_of(const std::string& name) { return name == "lambda" ? "lambda_" : name; }
-
-/// Python's spelling of a setting: max_steps=100, ties='random'.
-std::string as_keyword(const Mention& setting) {
-  const std::string& value = setting.value;
-  if (value.empty()) return keyword_of(setting.name);
-  const bool is_word = std::isalpha(static_cast<unsigned char>(value.front())) != 0;
-  return keyword_of(setting.name) + '=' +
-         (value == "true" ? "True"
-          : is_word       ? quote(value)
-                          : value);
-}
 
 void translate_error(const std::exception_ptr& thrown, void* input_error) {
   try {
@@ -35,7 +23,7 @@ void translate_error(const std::exception_ptr& thrown, void* input_error) {
 nb::list declared_settings() {
   nb::list list;
   for (const Setting& setting : all_settings()) {
-    list.append(nb::make_tuple(keyword_of(setting.name), setting.help, setting.range,
+    list.append(nb::make_tuple(as_keyword({setting.name, ""}), setting.help, setting.range,
                                to_text(setting.get(Settings()))));
   }
   return list;
@@ -113,8 +101,9 @@ nb::list list_of(const std::vector<Warning>& warnings, std::optional<std::uint64
 nb::list unused_among(std::vector<std::string> given, std::span<const Settings> cells) {
   std::erase_if(given, [&](const std::string& name) {
     const auto& get = find_setting(name).get;
-    return std::all_of(cells.begin(), cells.end(),
-                       [&](const Settings& cell) { return get(cell) == get(Settings()); });
+    return std::all_of(cells.begin(), cells.end(), [&](const Settings& cell) {
+      return get(cell) == get(Settings()) || get(cell) == get({.alpha_visits = kUsualAlphaVisits});
+    });
   });
   return list_of(unused_settings(given, cells));
 }

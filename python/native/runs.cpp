@@ -45,6 +45,7 @@ Assessed solve_world(const SharedWorld& world, const Assignments& given, bool ex
   Assessed assessed{world, settings, {}};
   ExactAnswer& answer = assessed.assessment;
   answer = solve_in_full(world->model, settings.gamma, *settings.max_steps, effort);
+  assessed.assessment.score = answer.optimal.policy;
   assessed.assessment.warnings =
       diagnose_solution(*world, answer, settings.gamma, *settings.max_steps, effort);
   return assessed;
@@ -74,6 +75,25 @@ void bind_assessments(nb::module_& module) {
             return list_of(j.assessment.warnings, env_limit);
           },
           nb::arg().none())
+      .def_prop_ro("verdict", [](const J& j) { return name_of(j.assessment.verdict); })
+      .def_prop_ro("agreement",
+                   [](const J& j) {
+                     const auto& [reachable, best, unvisited] = j.assessment.agreement;
+                     return nb::make_tuple(reachable, best, unvisited);
+                   })
+      .def("values",
+           [](const J& j, bool exact, Task& task) {
+             std::vector<double> values;
+             {
+               const nb::gil_scoped_release released;
+               values = Judge(j.world->model)
+                            .values(j.assessment.policy, j.settings.gamma,
+                                    effort_of(kJudgingSteps, exact, task));
+             }
+             return array_of(std::move(values));
+           })
+      .def("optimal_values",
+           [](const J& j) { return array_of(optimal_values(j.assessment.solution)); })
       .def("policy", [](const J& j) { return array_of(j.assessment.policy); })
       .def("optimal_policy", [](const J& j) { return array_of(j.assessment.solution.policy); })
       .def("optimal_q",

@@ -116,11 +116,12 @@ void bind_worlds(nb::module_& module) {
       .def(
           "__init__",
           [](Outline* outline, std::size_t states, std::size_t actions,
-             std::optional<double> most_reward, std::optional<std::uint64_t> step_limit) {
+             std::optional<double> most_reward, std::optional<std::uint64_t> step_limit,
+             bool paid_once) {
             new (outline) Outline{states, actions, {}, step_limit};
-            if (most_reward) outline->rewards = {*most_reward, *most_reward};
+            if (most_reward) outline->rewards = {paid_once ? 0 : *most_reward, *most_reward};
           },
-          nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg());
   nb::class_<World>(module, "World")
       .def_prop_ro("name", [](const World& world) { return printable(world.name); })
       .def_prop_ro("states", [](const World& world) { return world.model.states(); })

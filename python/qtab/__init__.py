@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING
 from . import _core
 from ._core import InputError
 from .agent import Agent
-from .figures import Curve, Diagnosis, Estimate, Optimum, QtabWarning, Rollouts, Score, Training
+from .figures import (
+    Agreement,
+    Curve,
+    Diagnosis,
+    Estimate,
+    Optimum,
+    QtabWarning,
+    Rollouts,
+    Score,
+    Training,
+)
 from .judging import Evaluation, Solution, evaluate, solve
 from .model import Model
 from .run import Run, load
@@ -24,6 +34,7 @@ if TYPE_CHECKING:
 __version__ = _core.version
 __all__ = [
     "Agent",
+    "Agreement",
     "Cell",
     "Curve",
     "Diagnosis",

@@ -1,7 +1,7 @@
 # The native module, which is private to the package.
 
 from collections.abc import Callable, Iterator
-from typing import Any, Final, SupportsFloat, TypeAlias
+from typing import Any, Final, Literal, SupportsFloat, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,7 +34,13 @@ def write_file(path: str, content: bytes, /) -> None: ...
 
 class Outline:
     def __init__(
-        self, states: int, actions: int, most_reward: float | None, step_limit: int | None, /
+        self,
+        states: int,
+        actions: int,
+        most_reward: float | None,
+        step_limit: int | None,
+        paid_once: bool,
+        /,
     ) -> None: ...
 
 class World:
@@ -101,6 +107,10 @@ class Assessment:
     optimal: Final[tuple[float | None, float | None]]
     def warnings(self, env_limit: int | None, /) -> _Warnings: ...
     def policy(self) -> _Policy: ...
+    verdict: Final[Literal["short", "close", "optimal", "unknown"]]
+    agreement: Final[tuple[int, int | None, int | None]]
+    def values(self, exact: bool, task: Task, /) -> _Floats: ...
+    def optimal_values(self) -> _Floats: ...
     def optimal_policy(self) -> _Policy: ...
     def optimal_q(self) -> _Floats: ...
     def text(self) -> str: ...

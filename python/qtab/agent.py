@@ -49,7 +49,8 @@ class Agent(_core.Agent):
     ) -> None:
         shape = count_of("n_states", n_states), count_of("n_actions", n_actions)
         given, table = split_first_table(settings, *shape)
-        run = _core.start_run(_core.Outline(*shape, most_reward(reward_range), None), given, table)
+        outline = _core.Outline(*shape, most_reward(reward_range), None, False)
+        run = _core.start_run(outline, given, table)
         super().__init__(run)
         announce(diagnoses(run.unused([name for name, _ in given])))
 

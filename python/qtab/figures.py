@@ -6,13 +6,14 @@ import inspect
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Policy = NDArray[np.int32]
+Verdict = Literal["short", "close", "optimal", "unknown"]
 Figure = TypeVar("Figure")
 
 
@@ -48,6 +49,16 @@ class Optimum:
 
     value: float | None
     return_: float | None
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Of the states in which some policy can act: how many there are, in how many this policy's
+    action is a best one, and how many its training never visited."""
+
+    reachable: int
+    best: int | None
+    unvisited: int | None
 
 
 @dataclass(frozen=True)

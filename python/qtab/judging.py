@@ -10,7 +10,18 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._core import InputError
 from .agent import Agent
-from .figures import Diagnosis, Floats, Optimum, Policy, Rollouts, Score, announce, diagnoses
+from .figures import (
+    Agreement,
+    Diagnosis,
+    Floats,
+    Optimum,
+    Policy,
+    Rollouts,
+    Score,
+    Verdict,
+    announce,
+    diagnoses,
+)
 from .progress import Progress, wait_for
 from .run import Run
 from .settings import Assignments, assignments_of, count_of, table_of
@@ -26,6 +37,9 @@ class Solution:
     optimal: Optimum
     warnings: list[Diagnosis]
     _text: str
+    values: Floats
+    greedy: Score[float | None]
+    """The figures of `policy` itself. Within the step limit, another may earn more."""
 
     def __repr__(self) -> str:
         return self._text.rstrip()
@@ -44,6 +58,10 @@ class Evaluation:
     gap: float | None = None
     rollouts: Rollouts | None = None
     warnings: list[Diagnosis] = field(default_factory=list)
+    verdict: Verdict = "unknown"
+    agreement: Agreement | None = None
+    values: Floats | None = None
+    """The policy's exact value in each state."""
 
     def __repr__(self) -> str:
         return self._text.rstrip()
@@ -77,6 +95,8 @@ def solve(
         Optimum(*solved.optimal),
         diagnoses(solved.warnings(opened.env_limit)),
         native.heading() + solved.solution_text(),
+        solved.optimal_values(),
+        Score._of(solved.figures),
     )
     announce(solution.warnings)
     return solution
@@ -118,6 +138,9 @@ def _judge_exactly(
         Optimum(*judged.optimal),
         judged.figures["gap"],
         warnings=diagnoses(judged.warnings(opened.env_limit)),
+        verdict=judged.verdict,
+        agreement=Agreement(*judged.agreement),
+        values=wait_for("Judging", progress is True, lambda task: judged.values(exact, task)),
     )
 
 

@@ -12,7 +12,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, learned
-from .figures import Curve, Diagnosis, Optimum, Rollouts, Score, Training, diagnoses
+from .figures import (
+    Agreement,
+    Curve,
+    Diagnosis,
+    Optimum,
+    Rollouts,
+    Score,
+    Training,
+    Verdict,
+    diagnoses,
+)
 from .model import Model, Path
 from .progress import Progress, wait_for
 from .spaces import Spaces
@@ -85,6 +95,15 @@ class Run:
     def gap(self) -> float | None:
         """The share of the optimal value that the greedy policy misses."""
         return self.figures["gap"]
+
+    @property
+    def verdict(self) -> Verdict:
+        """The greedy policy's, from the start. Without a model it is "unknown"."""
+        return self._assessment.verdict if self._assessment else "unknown"
+
+    @property
+    def agreement(self) -> Agreement | None:
+        return Agreement(*self._assessment.agreement) if self._assessment else None
 
     @property
     def warnings(self) -> list[Diagnosis]:

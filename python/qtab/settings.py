@@ -34,7 +34,7 @@ class Settings(TypedDict, total=False):
 
     algorithm: str
     alpha: float | None
-    alpha_visits: float
+    alpha_visits: float | None
     alpha_power: float
     alpha_decay: float
     alpha_min: float
@@ -65,7 +65,7 @@ class SweepSettings(TypedDict, total=False):
 
     algorithm: Axis[str]
     alpha: Axis[float | None]
-    alpha_visits: Axis[float]
+    alpha_visits: Axis[float | None]
     alpha_power: Axis[float]
     alpha_decay: Axis[float]
     alpha_min: Axis[float]

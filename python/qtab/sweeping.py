@@ -179,7 +179,7 @@ def sweep(
         threads: The default is one a core here, and one for each of an executor's tasks.
         checkpoints: Record curves at this many points.
         watch: A (state, action), for a curve of how often that action is taken there.
-        within: A run that ends with a wider gap has failed.
+        within: A run that ends with a wider gap falls short.
         rank_by: A figure's column in `to_pandas()`.
 
     The other keywords are those of `train`.

@@ -71,7 +71,8 @@ class Stepped(Limited):
         )
 
     def outline(self, reward_range: tuple[float, float] | None = None) -> _core.Outline:
-        return _core.Outline(*self.shape, most_reward(reward_range), self.env_limit)
+        # Optimism for a reward at every step would take far too long to wear off in most worlds.
+        return _core.Outline(*self.shape, most_reward(reward_range), self.env_limit, True)
 
 
 def _named_model(name: str | os.PathLike[str]) -> Model:

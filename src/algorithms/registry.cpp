@@ -15,6 +15,16 @@ constexpr bool has_own_name(const Traits& one) {
 }
 static_assert(std::all_of(kRegistered.begin(), kRegistered.end(), has_own_name));
 
+constexpr bool defaults_are_in_range(const Traits& algorithm) {
+  return std::all_of(algorithm.parameters.begin(), algorithm.parameters.end(), [](auto& setting) {
+    if (setting.source.index() > 1) return true;
+    const double usual =
+        setting.source.index() == 0 ? std::get<0>(setting.source) : std::get<1>(setting.source);
+    return setting.least <= usual && usual <= setting.most;
+  });
+}
+static_assert(std::all_of(kRegistered.begin(), kRegistered.end(), defaults_are_in_range));
+
 }  // namespace
 
 void refuse_algorithm(Algorithm algorithm) {

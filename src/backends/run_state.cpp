@@ -31,11 +31,13 @@ LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> wat
           .watched = watched.value_or(StateAction{})};
 }
 
-Hyperparameters<Scalar> hyperparameters_of(const Settings& settings) {
+Hyperparameters<Scalar> hyperparameters_of(const Settings& settings,
+                                           const std::optional<SurveyFindings>& survey) {
   const double fall = std::max(settings.epsilon - settings.epsilon_min, 0.0);
   Hyperparameters<Scalar> hyper{
       .gamma = settings.gamma,
-      .alpha_visits = settings.alpha_visits,
+      .alpha_visits =
+          settings.alpha_visits.value_or(survey ? survey->alpha_visits : kUsualAlphaVisits),
       .alpha_power = settings.alpha_power,
       .alpha_decay = settings.alpha_decay,
       .alpha_min = settings.alpha_min,

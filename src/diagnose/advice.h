@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "qtab/algorithms/registry.h"
 #include "qtab/diagnose/diagnosis.h"
 
 namespace qtab {
@@ -69,5 +70,18 @@ inline Assignments ample_exploring(const Run& run) {
 
 /// Whether an ε-greedy run always took the first of tied actions, and many are still tied.
 std::optional<Warning> first_index_ties(const Run& run);
+
+/// Whether the run learns the values of a policy that still explores, at this ε.
+inline bool learns_to_explore(const Settings& settings, double epsilon) {
+  return traits_of(settings.algorithm).on_policy &&
+         (settings.exploration != Exploration::kEpsilonGreedy || epsilon > 0.01);
+}
+
+inline std::string on_policy_words(const Settings& settings) {
+  return fmt::format(
+      "By design, {} learns what is best for an agent that goes on exploring. Where a "
+      "stray move is costly, that is a safer policy than the optimal one.",
+      traits_of(settings.algorithm).name);
+}
 
 }  // namespace qtab

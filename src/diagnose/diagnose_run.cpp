@@ -4,7 +4,6 @@
 
 #include "diagnose/advice.h"
 #include "diagnose/evidence.h"
-#include "qtab/algorithms/registry.h"
 #include "qtab/exact/paths.h"
 
 namespace qtab {
@@ -21,6 +20,7 @@ class Examiner {
         settings_(run.settings),
         evaluation_(evaluation),
         outline_(outline_of(run.world->model)),
+        usual_(resolve({.gamma = settings_.gamma, .max_steps = settings_.max_steps}, outline_)),
         evidence_(gather_evidence(run, evaluation)) {}
 
   void examine(std::vector<Warning>& warnings) const {
@@ -33,6 +33,11 @@ class Examiner {
     }
     Assignments remedy;
     for (const Warning& warning : warnings) remedy = joined(remedy, warning.advice);
+    // Such a run has converged, to what its algorithm is meant to find.
+    const bool by_design = warnings.size() == 1 && warnings[0].code == "on-policy";
+    if (by_design && usual_budget().empty() && !never_arrived(run_)) return;
+    // A cause is only a likely one, and can hide another. The defaults are known to learn.
+    remedy = joined(remedy, unusual_settings());
     remedy = joined(remedy, usual_budget());
     if (remedy.empty()) remedy = budget(10 * run_.totals().steps);
     warnings.push_back(never_arrived(run_) ? goal_never_reached(remedy) : not_converged(remedy));
@@ -46,10 +51,35 @@ class Examiner {
     Assignments advice;
     for (const char* name : names) {
       const Setting& setting = find_setting(name);
-      const SettingValue usual = setting.get(Settings());
-      if (setting.get(settings_) != usual) advice.emplace_back(name, to_text(usual));
+      const SettingValue value = setting.get(settings_);
+      // A step size that is given comes with the usual H, which its user never named.
+      const bool implied =
+          tunes_step_size(settings_) && value == setting.get({.alpha_visits = kUsualAlphaVisits});
+      if (value == setting.get(usual_) || implied) continue;
+      advice.emplace_back(name, to_text(setting.get(Settings())));
     }
     return advice;
+  }
+
+  Assignments usual_step_size() const {
+    const Assignments usual =
+        defaults_for({"alpha", "alpha_visits", "alpha_power", "alpha_decay", "alpha_min"});
+    // The usual H suits the usual discount. A longer horizon needs more full updates.
+    const double horizon = std::round(1 / (1 - settings_.gamma));
+    const bool patient = settings_.gamma < 1 && horizon > *usual_.alpha_visits;
+    if (!patient || (horizon == settings_.alpha_visits && !tunes_step_size(settings_)))
+      return usual;
+    return joined({{"alpha_visits", to_text(horizon)}}, usual);
+  }
+
+  Assignments unusual_settings() const {
+    Assignments advice = joined(defaults_for({"algorithm", "exploration"}), usual_step_size());
+    const double epsilon = run_.state.progress.epsilon;
+    if (epsilon < usual_.epsilon || epsilon > 3 * kAmpleEpsilon) {
+      advice = joined(advice,
+                      defaults_for({"epsilon", "epsilon_decay", "epsilon_min", "epsilon_linear"}));
+    }
+    return run_.first_table.empty() ? joined(advice, defaults_for({"q_init"})) : advice;
   }
 
   Assignments budget(std::uint64_t steps) const {
@@ -59,8 +89,7 @@ class Examiner {
 
   /// Nothing if the run had about that much.
   Assignments usual_budget() const {
-    const std::uint64_t usual = *resolve({.gamma = settings_.gamma}, outline_).steps;
-    return 2 * run_.totals().steps <= usual ? budget(usual) : Assignments();
+    return 2 * run_.totals().steps <= *usual_.steps ? budget(*usual_.steps) : Assignments();
   }
 
   double mean_tries() const {
@@ -70,7 +99,7 @@ class Examiner {
   /// How far the first value is above the default one.
   double start_offset() const {
     if (!run_.first_table.empty()) return 0;
-    return *settings_.q_init - optimistic_value(outline_, settings_.gamma, *settings_.max_steps);
+    return *settings_.q_init - *usual_.q_init;
   }
 
   bool starts_low() const { return start_offset() < 0 && evidence_.underrated > 0; }
@@ -142,16 +171,17 @@ class Examiner {
   }
 
   Cause step_size_fault() const {
-    const Assignments usual = defaults_for({"alpha", "alpha_visits", "alpha_decay", "alpha_min"});
+    const Assignments usual = usual_step_size();
     if (usual.empty()) return {};
     const double alpha = step_size(loop_flags_of(settings_, {}), hyperparameters_of(settings_),
                                    run_.state.progress, mean_tries());
     // Each 1 / alpha tries shrink a value's error by e, and errors pass from state to state.
-    if (alpha < 0.05 && alpha * mean_tries() < 20) {
+    if ((alpha < 0.05 && alpha * mean_tries() < 20) ||
+        (alpha < 0.5 && outline_.depth > 100 && alpha * mean_tries() < outline_.depth)) {
       return advise("alpha-too-small",
                     fmt::format("A step size of {:.2g} is too small for the {:.0f} tries that a "
-                                "move got on average.",
-                                alpha, mean_tries()),
+                                "move got on average, in a world {} steps across.",
+                                alpha, mean_tries(), outline_.depth),
                     usual);
     }
     const bool constant = settings_.alpha && settings_.alpha_decay == 1;
@@ -171,35 +201,37 @@ class Examiner {
                     "here are random.",
                     defaults_for({"algorithm"}));
     }
-    const bool still_explores =
-        settings_.exploration != Exploration::kEpsilonGreedy || run_.state.progress.epsilon > 0.01;
-    if (!algorithm.on_policy || !still_explores || mean_tries() < 20) {
-      return {};
-    }
-    return advise("on-policy",
-                  "This algorithm learns what is best for an agent that goes on exploring, which "
-                  "need not be the optimum.",
-                  defaults_for({"algorithm"}));
+    if (!learns_to_explore(settings_, run_.state.progress.epsilon) || mean_tries() < 20) return {};
+    return advise("on-policy", on_policy_words(settings_), defaults_for({"algorithm"}));
   }
 
   Cause free_detours(bool loops) const {
-    if (settings_.gamma < 1 || !loops || !std::isfinite(evaluation_.score.value)) return {};
+    const bool dawdles = evaluation_.gap <= kGoodGap;
+    if (settings_.gamma < 1 || !(loops || dawdles) || !std::isfinite(evaluation_.score.value))
+      return {};
     return advise("gamma-too-high",
-                  "At gamma 1 delay costs nothing here, so going round in circles looks as good as "
-                  "moving on.",
-                  defaults_for({"gamma"}));
+                  "At gamma 1 delay costs nothing here, so waiting or going round in circles looks "
+                  "as good as moving on.",
+                  {{"gamma", to_text(Settings().gamma)}});
   }
 
   Cause faint_goal() const {
-    if (settings_.gamma >= Settings().gamma || !run_.names_goals()) return {};
-    const std::uint64_t steps = fewest_steps_to_goal(run_.world->model).value_or(0);
+    // The usual discount fails only where costs drown what is left of the goal in rounding.
+    constexpr double kRounding = 1e-13;
+    const bool low = settings_.gamma < Settings().gamma;
+    const Model& model = run_.world->model;
+    const std::uint64_t steps = fewest_steps_to_goal(model).value_or(outline_.depth);
     const double share = std::pow(settings_.gamma, static_cast<double>(steps));
-    if (share >= kGoodGap) return {};
+    if (low ? share >= kGoodGap : share >= kRounding || !(outline_.rewards->continuing < 0))
+      return {};
+    const double gamma = std::pow(Settings().gamma, steps) < kRounding
+                             ? patient_gamma(settings_.gamma, steps / 10)
+                             : Settings().gamma;
     return advise("gamma-too-low",
-                  fmt::format("At gamma {}, a goal {} steps away keeps only {} of its worth, so "
+                  fmt::format("At gamma {}, a reward {} steps away keeps only {} of its worth, so "
                               "good and bad moves look nearly alike.",
                               settings_.gamma, steps, percent(share)),
-                  defaults_for({"gamma"}));
+                  {{"gamma", to_text(gamma)}});
   }
 
   Warning goal_never_reached(const Assignments& remedy) const {
@@ -211,15 +243,26 @@ class Examiner {
   }
 
   Warning not_converged(const Assignments& remedy) const {
-    const double value = evaluation_.score.value;
-    std::string evidence = fmt::format(
-        "The greedy policy {}, where {:.4g} is possible.",
-        std::isfinite(value) ? fmt::format("is worth {:.4g}", value) : "has no finite value",
-        evaluation_.optimal.value);
+    const Score& own = evaluation_.score;
+    const bool by_return = !(evaluation_.gap > kGoodGap) && std::isfinite(own.episode_return);
+    const bool by_success = by_return && evaluation_.optimal.shortfall(own).in_success;
+    const Score& best = evaluation_.optimal.policy;
+    std::string evidence =
+        by_success
+            ? fmt::format(
+                  "The greedy policy reaches a goal {} of the time, where the optimal one does {}.",
+                  percent(own.success), percent(best.success))
+        : by_return
+            ? fmt::format("The greedy policy earns {:.4g}, where the optimal one earns {:.4g}.",
+                          own.episode_return, best.episode_return)
+            : fmt::format("The greedy policy {}, where {:.4g} is possible.",
+                          std::isfinite(own.value) ? fmt::format("is worth {:.4g}", own.value)
+                                                   : "has no finite value",
+                          evaluation_.optimal.value);
     if (const auto& mistake = evidence_.costliest) {
       const World& world = *run_.world;
       evidence +=
-          fmt::format(" In state {} it takes {}, but {} is better ({}).",
+          fmt::format(" In state {} it takes action {}, but {} is better ({}).",
                       printable(world.state_name(mistake->state)),
                       printable(world.action_name(evaluation_.policy[mistake->state])),
                       printable(world.action_name(mistake->better)),
@@ -234,6 +277,7 @@ class Examiner {
   const Settings& settings_;
   const Evaluation& evaluation_;
   Outline outline_;
+  Settings usual_;
   Evidence evidence_;
 };
 
@@ -265,12 +309,11 @@ std::vector<Warning> diagnose(const Run& run, const Evaluation& evaluation, cons
   auto warnings =
       diagnose_policy(*run.world, evaluation, settings.gamma, *settings.max_steps, effort);
   // No setting of the learner helps where the goal cannot be reached.
-  const bool hopeless = has(warnings, "goal-unreachable") ||
+  const bool hopeless = has(warnings, "goal-unreachable") || has(warnings, "goal-not-rewarded") ||
                         (never_arrived(run) && has(warnings, "step-limit-too-short"));
-  // With a known optimum, a gap is missing only if the policy's return swings for ever.
-  const bool valueless = std::isfinite(evaluation.optimal.value) && !has(warnings, "not-judged");
+  const Verdict verdict = evaluation.verdict;
   const bool fell_short =
-      std::isnan(evaluation.gap) ? valueless || never_arrived(run) : evaluation.gap > kGoodGap;
+      verdict == Verdict::kShort || (verdict == Verdict::kUnknown && never_arrived(run));
   // A low discount can hide a failure: ignoring a far goal then costs next to nothing.
   const bool failure_hidden = never_arrived(run) && has(warnings, "gamma-too-low");
   if ((fell_short || failure_hidden) && !hopeless) Examiner(run, evaluation).examine(warnings);
@@ -292,8 +335,9 @@ std::vector<Warning> unused_settings(std::span<const std::string> given,
 
 Assessment assess(const Run& run, const Effort& effort) {
   if (!run.world) throw InputError("this agent has no world of its own to be judged in");
-  Assessment assessment{
-      evaluate(run.world->model, run.q(), run.settings.gamma, *run.settings.max_steps, effort), {}};
+  Assessment assessment{evaluate(run.world->model, run.q(), run.settings.gamma,
+                                 *run.settings.max_steps, effort, run.state.visits),
+                        {}};
   assessment.warnings = diagnose(run, assessment, effort);
   return assessment;
 }

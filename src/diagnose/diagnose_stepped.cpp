@@ -95,7 +95,8 @@ std::vector<Warning> diagnose_stepped(const Run& run, const Sightings& seen,
                                       const Rollouts& rollouts) {
   if (found_nothing(run, seen)) {
     auto warnings = narrow_search(run);
-    const auto unchanged = [&](double q) { return q == kForbidden || q == run.settings.q_init; };
+    const auto start = run.state.survey ? run.state.survey->q_init : run.settings.q_init;
+    const auto unchanged = [&](double q) { return q == kForbidden || q == start; };
     warnings.push_back(
         advise("goal-never-reached",
                fmt::format("All {} steps paid {:g}, so {}.", run.totals().steps, seen.highest,

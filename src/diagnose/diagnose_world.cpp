@@ -61,11 +61,10 @@ std::optional<Warning> not_worth_it(const Model& model, const ExactAnswer& answe
                                     const Effort& effort) {
   Judge judge(model);
   const auto success_at = [&](double discount) {
-    const bool known = discount == gamma && !answer.solution.policy.empty();
-    const auto policy = (known ? answer.solution : solve_exactly(model, discount, effort)).policy;
-    return policy.empty() ? kUnknown : judge.score(policy, discount, max_steps, effort).success;
+    const auto policy = solve(model, discount, 0, effort).solution.policy;
+    return policy.empty() ? kUnknown : judge.within_limit(policy, max_steps, effort).success;
   };
-  const double optimal_success = success_at(gamma);
+  const double optimal_success = answer.optimal.policy.success;
   if (!(optimal_success < best / 10)) return {};
   const std::string evidence = fmt::format(
       "At gamma {} the optimal policy itself gives up on the goal: it succeeds {} of the time, "
@@ -79,6 +78,57 @@ std::optional<Warning> not_worth_it(const Model& model, const ExactAnswer& answe
                  evidence +
                      " A higher gamma does not help: the world's rewards pay more for "
                      "something else."};
+}
+
+/// A table that names no start begins in state 0, which may well be where its episodes end.
+std::optional<Warning> start_is_end(const World& world) {
+  const Model& model = world.model;
+  const State start = model.starts().front().state;
+  const auto moves_on = [&](State state) {
+    const auto outcomes = model.outcomes()
+                              .first(model.offsets()[model.pair(state + 1, 0)])
+                              .subspan(model.offsets()[model.pair(state, 0)]);
+    return std::any_of(outcomes.begin(), outcomes.end(),
+                       [&](Outcome o) { return o.next != state; });
+  };
+  if (world.grid || model.starts().size() > 1 || moves_on(start)) return {};
+  for (State state = 0; state < model.states(); ++state) {
+    if (!moves_on(state)) continue;
+    return Warning{
+        "start-is-end",
+        fmt::format("Episodes start in state {}, which no move leaves, so every figure covers that "
+                    "state alone. "
+                    "Give a start: \"initial_state_distrib\" in a JSON file, or start= in Python.",
+                    printable(world.state_name(start)))};
+  }
+  return {};
+}
+
+/// A table's policy takes the first of its tied actions, and another of them may do far better.
+std::optional<Warning> tied_actions(const Model& model, std::span<const double> q,
+                                    const Evaluation& evaluation, double gamma,
+                                    std::uint64_t max_steps, const Effort& effort) {
+  if (evaluation.verdict != Verdict::kShort || q.empty()) return {};
+  std::vector<Action> policy = evaluation.policy;
+  const std::vector<bool> reachable = reachable_states(model);
+  std::size_t changed = 0;
+  for (State state = 0; state < model.states(); ++state) {
+    const Action optimal = evaluation.solution.policy[state];
+    if (!reachable[state] || optimal == policy[state]) continue;
+    const double best = q[model.pair(state, policy[state])];
+    if (best - q[model.pair(state, optimal)] > 1e-10 * std::abs(best)) continue;
+    policy[state] = optimal;
+    ++changed;
+  }
+  if (changed == 0 ||
+      evaluation.optimal.shortfall(Judge(model).score(policy, gamma, max_steps, effort)).any())
+    return {};
+  return Warning{
+      "tied-actions",
+      fmt::format(
+          "Tied actions cause this shortfall: the greedy policy takes the first of them, but an "
+          "optimal choice is among them. It differs in {} state{}, and solve shows it.",
+          changed, changed == 1 ? "" : "s")};
 }
 
 std::string loop_places(const World& world, const std::vector<State>& loop) {
@@ -100,6 +150,7 @@ std::vector<Warning> diagnose_world(const World& world, const ExactAnswer& answe
   const Model& model = world.model;
   std::vector<Warning> warnings;
   if (auto missing = missing_figure(answer, gamma)) warnings.push_back(std::move(*missing));
+  if (auto stuck = start_is_end(world)) warnings.push_back(std::move(*stuck));
   if (!model.names_goals() || success >= 0.5) return warnings;
   const auto fewest = fewest_steps_to_goal(model);
   if (!fewest) {
@@ -120,12 +171,8 @@ std::vector<Warning> diagnose_world(const World& world, const ExactAnswer& answe
 std::vector<Warning> diagnose_solution(const World& world, const ExactAnswer& answer, double gamma,
                                        std::uint64_t max_steps, const Effort& effort) {
   // Nobody asked for these figures, so they get a small share of the effort.
-  const Effort aside{effort.work / 20, effort.stop};
-  const double success =
-      world.model.names_goals()
-          ? Judge(world.model).score(answer.solution.policy, gamma, max_steps, aside).success
-          : kUnknown;
-  return diagnose_world(world, answer, gamma, max_steps, success, aside);
+  return diagnose_world(world, answer, gamma, max_steps, answer.optimal.policy.success,
+                        {effort.work / 20, effort.stop});
 }
 
 std::vector<Warning> diagnose_policy(const World& world, const Evaluation& evaluation, double gamma,
@@ -139,21 +186,19 @@ std::vector<Warning> diagnose_policy(const World& world, const Evaluation& evalu
     warnings.push_back(not_judged());
   }
   if (evaluation.policy.empty() || has(warnings, "goal-unreachable")) return warnings;
+  if (evaluation.verdict == Verdict::kShort && evaluation.gap == 0 &&
+      evaluation.optimal.value == 0 && evaluation.optimal.policy.episode_return == 0) {
+    warnings.push_back({"goal-not-rewarded",
+                        "Never arriving is worth 0 here, just as arriving is, so no setting can "
+                        "teach the difference. Give the goal a reward, or each step a cost."});
+  }
   // In a world that never ends, or where the best policy never ends it, a loop is no fault.
   const bool fails = model.names_goals() && evaluation.score.success < kRareSuccess;
-  if (!fails && !(evaluation.gap > kGoodGap)) return warnings;
+  if (!fails && evaluation.verdict != Verdict::kShort) return warnings;
   const auto loop = find_loop(model, evaluation.policy);
   const auto& optimal = evaluation.solution.policy;
   if (loop.empty() || (!fails && (optimal.empty() || !find_loop(model, optimal).empty()))) {
     return warnings;
-  }
-  if (evaluation.gap <= kGoodGap && gamma < 1 && warnings.empty()) {
-    warnings.push_back(advise(
-        "gamma-too-low",
-        fmt::format(
-            "At gamma {} the goal is so far off that never reaching it leaves a gap of only {}.",
-            gamma, percent(evaluation.gap)),
-        {{"gamma", to_text(patient_gamma(gamma, fewest_steps_to_goal(model).value_or(1)))}}));
   }
   warnings.push_back(
       {"policy-loops", fmt::format("{} greedy policy {}, and the episode never ends.",
@@ -163,9 +208,12 @@ std::vector<Warning> diagnose_policy(const World& world, const Evaluation& evalu
 }
 
 Assessment assess_table(const World& world, std::span<const double> q, double gamma,
-                        std::uint64_t max_steps, const Effort& effort) {
-  Assessment assessment{evaluate(world.model, q, gamma, max_steps, effort), {}};
+                        std::uint64_t max_steps, const Effort& effort,
+                        std::span<const double> visits) {
+  Assessment assessment{evaluate(world.model, q, gamma, max_steps, effort, visits), {}};
   assessment.warnings = diagnose_policy(world, assessment, gamma, max_steps, effort);
+  if (auto ties = tied_actions(world.model, q, assessment, gamma, max_steps, effort))
+    assessment.warnings.push_back(std::move(*ties));
   return assessment;
 }
 

@@ -43,7 +43,7 @@ inline Evidence gather_evidence(const Run& run, const Evaluation& evaluation) {
       evidence.inflated += run.q()[pair] > highest ? 1 : 0;
       evidence.table_unchanged &= run.q()[pair] == run.settings.q_init;
     }
-    if (exact.empty()) continue;
+    if (exact.empty() || evaluation.best[model.pair(state, evaluation.policy[state])]) continue;
     const Action better = evaluation.solution.policy[state];
     const double loss =
         exact[model.pair(state, better)] - exact[model.pair(state, evaluation.policy[state])];

@@ -113,7 +113,11 @@ void Chain::follow_everywhere(std::span<const Action> policy, Meter& meter) {
   reset();
   for (State state = 0; state < model_.states(); ++state) {
     std::span<const Outcome> outcomes;
-    if (policy[state] != kNoAction) outcomes = model_.outcomes(state, policy[state]);
+    if (policy.empty()) {
+      outcomes = all_outcomes(model_, state);
+    } else if (policy[state] != kNoAction) {
+      outcomes = model_.outcomes(state, policy[state]);
+    }
     meter.spend(outcomes.size());
     add_node(outcomes, kEvenly, [](State to) { return to; });
   }

@@ -57,7 +57,8 @@ class Chain : public Graph {
 
   /// Covers the states that the policy reaches, breadth first; node i is the model's start i.
   void follow_from_starts(const AnyPolicy& policy, Meter& meter);
-  /// Covers every state; node i is state i. A state with no action just ends.
+  /// Covers every state; node i is state i. A state with no action just ends. An empty policy is
+  /// the random one.
   void follow_everywhere(std::span<const Action> policy, Meter& meter);
 
   std::vector<State> states;   ///< Each node's state, after `follow_from_starts`.

@@ -18,9 +18,12 @@ bool Horizon::within(double difference, double tolerance, double value) const {
 // No later change exceeds the largest present one, so the steps left add at most 1e-10.
 // Changes that are down to rounding would add nothing in floating point either.
 bool Horizon::settled() const {
-  const double tolerance = std::max(2 * kEpsilon, 1e-10 / static_cast<double>(left_ + 1));
+  const double tolerance = 1e-10 / static_cast<double>(left_ + 1);
   for (std::size_t i = 0; i < values_.size(); ++i) {
-    if (!within(values_[i] - before_[i], tolerance, values_[i])) return false;
+    const double change = std::abs(values_[i] - before_[i]);
+    // A value near 0 is held to the small rewards, however large those are that could cancel.
+    const double size = std::abs(values_[i]) + std::min(recurrence_->cancelling, 1.0);
+    if (change > tolerance * size && !within(change, 2 * kEpsilon, values_[i])) return false;
   }
   return true;
 }

@@ -9,14 +9,15 @@ namespace qtab {
 struct Judge::Workspace {
   explicit Workspace(const Model& judged) : model(judged) {}
 
-  Score score(const exact::AnyPolicy& policy, double gamma, std::uint64_t max_steps,
+  /// With no `gamma`, the value is left out.
+  Score score(const exact::AnyPolicy& policy, std::optional<double> gamma, std::uint64_t max_steps,
               const Effort& effort) {
     has_chain = false;
     Score score;
     const bool walks = model.branching() == 1 && !policy.actions.empty();
     if (walks) {
       score = exact::or_unknown(model, effort, score, [&](exact::Meter& meter) {
-        return walker.score(policy.actions, gamma, max_steps, meter);
+        return walker.score(policy.actions, gamma.value_or(0), max_steps, meter);
       });
     } else if (max_steps > 0) {
       score = exact::or_unknown(model, effort, score, [&](exact::Meter& meter) {
@@ -24,10 +25,10 @@ struct Judge::Workspace {
         return within_limit(max_steps, meter);
       });
     }
-    if (std::isnan(score.value)) {
+    if (gamma && std::isnan(score.value)) {
       score.value = exact::or_unknown(model, effort, kUnknown, [&](exact::Meter& meter) {
         follow(policy, meter);
-        return value(gamma, meter);
+        return value(*gamma, meter);
       });
     }
     score.success = model.names_goals() ? std::min(score.success, 1.0) : kUnknown;
@@ -48,8 +49,51 @@ struct Judge::Workspace {
       return exact::from_starts(model, [&](std::size_t node, State) { return run.bias[node]; });
     }
     solver.undiscounted(chain.reward, run);
+    const auto from_starts = [&] {
+      return run.start_value(model, [](std::size_t node, State) { return node; });
+    };
+    const double on_average = from_starts();
     solver.mark_oscillation(run);
-    return run.start_value(model, [](std::size_t node, State) { return node; });
+    return !std::isnan(from_starts()) || total_settles(on_average, meter) ? on_average : kUnknown;
+  }
+
+  /// Where the totals from some states swing for ever, the swings may cancel from the start. A
+  /// chain of n nodes whose expected total stays put for n steps stays put for ever.
+  bool total_settles(double limit, exact::Meter& meter) {
+    using exact::Episode;
+    constexpr std::uint64_t kLongAfter = 1'000'000'000;
+    episode.prepare(meter);
+    const auto late = horizon.run(episode, kLongAfter, meter);
+    std::vector<double> before(late.begin(), late.end());
+    std::vector<double> after(before.size());
+    for (exact::Node step = 0; step <= chain.size(); ++step, before.swap(after)) {
+      exact::Balance swing;
+      swing.add(-limit);
+      for (std::size_t i = 0; i < model.starts().size(); ++i) {
+        swing.add(model.starts()[i].probability * before[Episode::kFigures * i + Episode::kReturn]);
+      }
+      if (std::abs(swing.net()) > 1e-9 * episode.cancelling) return false;
+      meter.spend(episode.step_work);
+      episode.step(before.data(), after.data());
+    }
+    return true;
+  }
+
+  std::vector<double> values_everywhere(std::span<const Action> policy, double gamma,
+                                        exact::Meter& meter) {
+    chain.follow_everywhere(policy, meter);
+    solver.prepare(meter);
+    std::vector<double> values;
+    if (gamma < 1) {
+      solver.discounted(gamma, values);
+      return values;
+    }
+    solver.undiscounted(chain.reward, run);
+    solver.mark_oscillation(run);
+    for (State state = 0; state < model.states(); ++state) {
+      values.push_back(exact::total_reward(run.gain[state], run.bias[state]));
+    }
+    return values;
   }
 
   Score within_limit(std::uint64_t max_steps, exact::Meter& meter) {
@@ -96,6 +140,21 @@ Score Judge::score(StochasticPolicy policy, double gamma, std::uint64_t max_step
 
 double Judge::value(std::span<const Action> policy, double gamma, const Effort& effort) {
   return score(policy, gamma, 0, effort).value;
+}
+
+Score Judge::within_limit(std::span<const Action> policy, std::uint64_t max_steps,
+                          const Effort& effort) {
+  Score score = workspace_->score({.actions = policy}, std::nullopt, max_steps, effort);
+  score.value = kUnknown;
+  return score;
+}
+
+std::vector<double> Judge::values(std::span<const Action> policy, double gamma,
+                                  const Effort& effort) {
+  const Model& model = workspace_->model;
+  return exact::or_unknown(
+      model, effort, std::vector(model.states(), kUnknown),
+      [&](exact::Meter& meter) { return workspace_->values_everywhere(policy, gamma, meter); });
 }
 
 Score Judge::score_random(double gamma, std::uint64_t max_steps, const Effort& effort) {

@@ -37,6 +37,13 @@ inline RewardRange reward_range(const Model& model) {
   return range;
 }
 
+/// The same, of the moves that an episode can come to make.
+inline RewardRange reachable_rewards(const Model& model) {
+  const Reach reach = reach_of(model);
+  return {std::max({reach.rewards.continuing, reach.rewards.ending, 0.0}),
+          std::max(-reach.lowest_reward, 0.0)};
+}
+
 /// The mean over the start distribution of `value(index of the start, its state)`.
 double from_starts(const Model& model, auto value) {
   double mean = 0;

@@ -4,6 +4,7 @@
 #include "exact/horizon.h"
 #include "exact/powers.h"
 #include "exact/walker.h"
+#include "qtab/exact/judge.h"
 #include "qtab/exact/paths.h"
 
 namespace qtab::exact {
@@ -28,7 +29,7 @@ class BestEpisode final : public Recurrence {
       step_work += static_cast<double>(all_outcomes(model, state).size());
     }
     size = nodes = model.states();
-    if (kAim == Aim::kReturn) cancelling = reward_range(model).cancelling();
+    if (kAim == Aim::kReturn) cancelling = reachable_rewards(model).cancelling();
   }
 
   void step(const double* before, double* after) override {
@@ -144,8 +145,11 @@ namespace qtab {
 Solution solve_exactly(const Model& model, double gamma, const Effort& effort) {
   return exact::or_unknown(model, effort, Solution{}, [&](exact::Meter& meter) {
     exact::expect_a_search(model, meter);
-    return gamma < 1 ? exact::solve_discounted(model, gamma, meter)
-                     : exact::solve_undiscounted(model, meter);
+    if (gamma < 1) return exact::solve_discounted(model, gamma, meter);
+    Solution solution = exact::solve_undiscounted(model, meter);
+    // The total from each start may swing for ever, and yet the swings cancel.
+    if (std::isnan(solution.value)) solution.value = Judge(model).value(solution.policy, 1, effort);
+    return solution;
   });
 }
 

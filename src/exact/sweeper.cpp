@@ -28,7 +28,7 @@ bool is_prize(const Effect& effect) {
 Sweeper::Sweeper(const Model& model, double gamma, Meter& meter)
     : model_(model), gamma_(gamma), meter_(meter), tolerance_(tie_tolerance(gamma)) {
   // Undiscounted, an action chosen for a rounding error could close a loop.
-  if (gamma == 1) noise_ += tolerance_ * reward_range(model).cancelling();
+  if (gamma == 1) noise_ += tolerance_ * reachable_rewards(model).cancelling();
   find_predecessors();
   order_.reserve(model.states());
   rank_.assign(model.states(), kNoNode);

@@ -115,7 +115,7 @@ class UndiscountedSearch {
 
   const Model& model_;
   Meter& meter_;
-  double cancelling_ = reward_range(model_).cancelling();
+  double cancelling_ = reachable_rewards(model_).cancelling();
   std::vector<Action> policy_;
   LongRun run_;
   LongRun delay_;

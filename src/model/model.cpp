@@ -47,6 +47,34 @@ std::vector<bool> reachable_states(const Model& model) {
   return reached;
 }
 
+Reach reach_of(const Model& model) {
+  Reach reach;
+  std::vector<bool> seen(model.states());
+  std::vector<State> found;
+  for (const Start& start : model.starts()) {
+    seen[start.state] = true;
+    found.push_back(start.state);
+  }
+  for (std::size_t done = 0; done < found.size(); ++reach.depth) {
+    for (const std::size_t level_end = found.size(); done < level_end; ++done) {
+      const std::size_t first = model.pair(found[done], 0);
+      for (std::size_t pair = first; pair < first + model.actions(); ++pair) {
+        reach.pairs += model.outcomes(pair).empty() ? 0 : 1;
+        for (const Outcome outcome : model.outcomes(pair)) {
+          const Effect& effect = model.effect(outcome);
+          double& bound = effect.terminated ? reach.rewards.ending : reach.rewards.continuing;
+          bound = std::max(bound, effect.reward);
+          reach.lowest_reward = std::min(reach.lowest_reward, effect.reward);
+          if (effect.terminated || seen[outcome.next]) continue;
+          seen[outcome.next] = true;
+          found.push_back(outcome.next);
+        }
+      }
+    }
+  }
+  return reach;
+}
+
 bool same_dynamics(const Model& a, const Model& b) {
   const auto same = [](auto left, auto right, const auto& equal) {
     return std::equal(left.begin(), left.end(), right.begin(), right.end(), equal);

@@ -9,9 +9,13 @@ namespace qtab {
 Agent::Agent(Run run)
     : run_(std::move(run)),
       flags_(loop_flags_of(run_.settings)),
-      hyper_(hyperparameters_of(run_.settings)) {
+      hyper_(hyperparameters_of(run_.settings, run_.state.survey)) {
   // What it learns from here on cannot be replayed in the world that it came from.
   run_.world = nullptr;
+  if (!needs_survey(run_.state, run_.settings)) return;
+  // Its user's loop takes the steps, so it makes none.
+  run_.settings.alpha_visits = kUsualAlphaVisits;
+  if (run_.totals().steps == 0) run_.settings.q_init = run_.q().front();
 }
 
 void Agent::check_state(State state) const { check_transition({state}, run_.state.table.states()); }

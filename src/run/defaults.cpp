@@ -6,12 +6,15 @@
 namespace qtab {
 
 Outline outline_of(const Model& model) {
+  const Reach reach = reach_of(model);
   return {model.states(),
           model.actions(),
-          model.reward_bounds(),
+          reach.rewards,
           model.own_step_limit(),
           model.branching() > 1 || model.noisy(),
-          model.outcomes().size()};
+          model.outcomes().size(),
+          reach.pairs,
+          reach.depth};
 }
 
 double optimistic_value(const Outline& world, double gamma, std::uint64_t max_steps) {
@@ -23,16 +26,40 @@ double optimistic_value(const Outline& world, double gamma, std::uint64_t max_st
   return std::min(bound, kMaxMagnitude) + 0.0;
 }
 
+// Optimism wears off by one step of a route with each full update of its pairs, so the step size
+// must stay large for about as many visits as the route is long. Certain moves make no noise to
+// average out, so there it can stay large for longer.
+double default_alpha_visits(const Outline& world) {
+  const auto depth = static_cast<double>(world.depth);
+  const double factor = world.stochastic.value_or(true) ? 1 : std::min(depth / 10, 10.0);
+  return std::max(kUsualAlphaVisits, std::floor(factor * depth));
+}
+
 std::uint64_t default_budget(const Outline& world) {
   const std::uint64_t pairs = std::uint64_t{world.states} * world.actions;
   if (!world.stochastic) return std::clamp<std::uint64_t>(2'000 * pairs, 100'000, 3'000'000);
+  const std::uint64_t to_spread = world.reachable_pairs * world.depth;
   // A few hundred visits let optimism wear off and values spread along a route of certain moves.
-  if (!*world.stochastic) return std::clamp<std::uint64_t>(2'000 * pairs, 200'000, 300'000'000);
+  if (!*world.stochastic) {
+    return std::clamp<std::uint64_t>(std::max(2'000 * pairs, 2 * to_spread), 200'000, 300'000'000);
+  }
   // Chance hides near ties, the more so on long routes. The ceiling keeps a run to a few seconds,
   // though steps slow down as a world outgrows the caches.
   const double wanted = std::max(8e3 * pairs * std::sqrt(pairs), 8e6);
   const double ceiling = 3.6e9 / std::cbrt(std::max<double>(world.outcomes, 3'000));
-  return 1'000'000 * static_cast<std::uint64_t>(std::min(wanted, ceiling) / 1e6);
+  const double for_long_routes = std::min(60.0 * to_spread, 3 * ceiling);
+  const double steps = std::max(std::min(wanted, ceiling), for_long_routes);
+  return 1'000'000 * static_cast<std::uint64_t>(steps / 1e6);
+}
+
+double likely_steps(const Settings& settings) {
+  return std::min<double>(settings.steps.value_or(kMaxCount),
+                          100.0 * settings.episodes.value_or(kMaxCount));
+}
+
+bool tunes_step_size(const Settings& settings) {
+  return settings.alpha || settings.alpha_power != 1 || settings.alpha_decay != 1 ||
+         settings.alpha_min != 0;
 }
 
 Settings resolve(Settings settings, const Outline& world) {
@@ -41,11 +68,18 @@ Settings resolve(Settings settings, const Outline& world) {
     settings.max_steps = world.step_limit.value_or(default_step_limit(world.states));
   }
   check_settings(settings);
+  if (!settings.episodes && !settings.steps) settings.steps = default_budget(world);
+  const bool step_size_given = settings.alpha_visits || tunes_step_size(settings);
+  // Optimism takes time to wear off, so a short run would only lose by a survey.
+  const bool long_enough = 10 * likely_steps(settings) >= default_budget(world);
+  if (!world.stochastic && !step_size_given && !settings.q_init && long_enough) return settings;
+  if (!settings.alpha_visits) {
+    settings.alpha_visits = step_size_given ? kUsualAlphaVisits : default_alpha_visits(world);
+  }
   if (!settings.q_init) {
     settings.q_init = optimistic_value(world, settings.gamma, *settings.max_steps);
   }
   *settings.q_init += 0.0;
-  if (!settings.episodes && !settings.steps) settings.steps = default_budget(world);
   return settings;
 }
 

@@ -29,13 +29,17 @@ std::vector<double> checked_table(std::span<const double> table, std::size_t sta
   return values;
 }
 
-Run start_any(const Outline& outline, const Model* model, const Settings& given,
+Run start_any(const Outline& outline, const Model* model, Settings given,
               std::span<const double> first_table) {
+  if (!first_table.empty()) given.q_init = 0;
   Run run{nullptr, resolve(given, outline), {}};
   std::vector<double> values;
   if (first_table.empty()) {
-    values = model != nullptr ? uniform_table(*model, *run.settings.q_init)
-                              : std::vector(outline.states * outline.actions, *run.settings.q_init);
+    const Settings& settings = run.settings;
+    const double value =
+        settings.q_init.value_or(optimistic_value(outline, settings.gamma, *settings.max_steps));
+    values = model != nullptr ? uniform_table(*model, value)
+                              : std::vector(outline.states * outline.actions, value);
   } else {
     values = run.first_table = checked_table(first_table, outline.states, outline.actions, model);
     run.settings.q_init.reset();

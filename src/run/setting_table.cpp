@@ -104,7 +104,9 @@ std::vector<Setting> declare_settings() {
       member("alpha", &S::alpha, kAboveZero, 1,
              "A constant step size. Without it, the step size falls with a pair's visits"),
       member("alpha_visits", &S::alpha_visits, kAboveZero, kMaxMagnitude,
-             "H in the falling step size (H / (H + visits))^power", by_visits),
+             "H in the falling step size (H / (H + visits))^power. Without it, 100, or more on "
+             "long routes",
+             by_visits),
       member("alpha_power", &S::alpha_power, kAboveZero, 1, "The power in the falling step size",
              by_visits),
       member("alpha_decay", &S::alpha_decay, kAboveZero, 1,
@@ -145,7 +147,10 @@ std::vector<Setting> declare_settings() {
     for (const Parameter& parameter : algorithm.parameters) {
       if (std::count(declared.begin(), declared.end(), parameter) > 0) continue;
       for (const Setting& other : settings) {
-        if (other.name == parameter.name) throw std::logic_error("two settings are " + other.name);
+        if (other.name != parameter.name) continue;
+        throw std::logic_error(
+            fmt::format("{} declares a second setting named {}; share one Parameter, or rename it",
+                        algorithm.name, other.name));
       }
       declared.push_back(parameter);
       settings.push_back(declare_parameter(parameter));

@@ -58,19 +58,34 @@ void Sample::add(double value) {
     return;
   }
   const double surprise = value - mean_;
-  mean_ += surprise / static_cast<double>(++count_);
-  spread_ += surprise * (value - mean_);
+  const auto count = static_cast<double>(++count_);
+  const double shift = surprise / count;
+  mean_ += shift;
+  const double square = surprise * (value - mean_);
+  cubes_ += square * shift * (count - 2) - 3 * shift * spread_;
+  spread_ += square;
 }
 
 Estimate Sample::estimate(double least, double most) const {
   if (null_runs_ > 0 || count_ == 0) return {.null_runs = null_runs_};
   if (count_ == 1) return {.mean = mean_};
-  const double margin = student_quantile(count_ - 1) * std::sqrt(squared_error());
+  const auto count = static_cast<double>(count_);
+  const double deviation = std::sqrt(spread_ / (count - 1));
+  const double point = student_quantile(count_ - 1) / std::sqrt(count);
+  const double skew = cubes_ / count / deviation / deviation / deviation;
+  // Hall's transformation turned round, in a form that keeps its digits when the skew is near 0.
+  const auto hall = [&](double normal) {
+    const double shifted = normal - skew / (6 * count);
+    const double root = std::cbrt(1 + skew * shifted);
+    return 3 * shifted / (root * root + root + 1);
+  };
+  const double below = deviation * std::fmax(point, hall(point));
+  const double above = deviation * std::fmax(point, -hall(-point));
   const double mean = std::clamp(mean_, least, most);
-  return {mean, std::max(mean - margin, least), std::min(mean + margin, most)};
+  return {mean, std::max(mean - below, least), std::min(mean + above, most)};
 }
 
-bool Sample::differs_from(const Sample& other) const {
+bool Sample::differs_from(const Sample& other, double tests) const {
   if (null_runs_ + other.null_runs_ > 0) return (null_runs_ > 0) != (other.null_runs_ > 0);
   if (count_ < 2 || other.count_ < 2) return false;
   const double difference = std::abs(mean_ - other.mean_);
@@ -80,7 +95,9 @@ bool Sample::differs_from(const Sample& other) const {
   const double share = squared_error() / both;
   const double degrees =
       1 / (share * share / (count_ - 1.0) + (1 - share) * (1 - share) / (other.count_ - 1.0));
-  return difference > student_quantile(std::max(degrees, 1.0)) * std::sqrt(both);
+  constexpr double kNearlyNormal = 2000;
+  const auto whole = static_cast<std::uint64_t>(std::clamp(degrees, 1.0, kNearlyNormal));
+  return 1 - student_coverage(difference / std::sqrt(both), whole) < 0.05 / tests;
 }
 
 Estimate share_estimate(std::uint64_t hits, std::uint64_t count) {

@@ -102,11 +102,6 @@ std::size_t table_memory_limit() {
   return std::min(physical / 4, std::size_t{2} << 30);
 }
 
-double likely_steps(const Settings& settings) {
-  const Pause budget = budget_of(settings);
-  return std::min<double>(budget.steps, 100.0 * budget.episodes);
-}
-
 std::vector<std::string> instruction_sets() {
   std::vector<std::string> names;
   for (const Kernel& kernel : usable_kernels()) names.emplace_back(kernel.name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 namespace qtab {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 double steps_to_stay_within(const RunResult& run, const Optimum& optimal, double within) {
-  if (!(optimal.gap(run.end.greedy.value) <= within)) return kInfinity;
+  if (optimal.shortfall(run.end.greedy, within).any()) return kInfinity;
   std::uint64_t steps = run.end.so_far.steps;
   for (auto point = run.curve.rbegin();
        point != run.curve.rend() && optimal.gap(point->greedy.value) <= within; ++point) {
@@ -74,10 +75,12 @@ FigureValues SweepSummary::add(const RunResult& run) {
   for (const Figure figure : kRunFigures) cell.figures[figure].add(figures[figure]);
   steps_ += end.so_far.steps;
   ++cell.runs;
-  cell.judged += std::isnan(gap) ? 0 : 1;
-  cell.failed += gap > plan_.within ? 1 : 0;
-  if (gap > cell.worst_gap) {
-    cell.worst_gap = gap;
+  const Shortfall shortfall = end.optimal.shortfall(end.greedy, plan_.within);
+  cell.judged += shortfall.known ? 1 : 0;
+  cell.failed += shortfall.any() ? 1 : 0;
+  cell.hidden += shortfall.any() && !shortfall.in_gap ? 1 : 0;
+  if (const std::pair badness(shortfall.any(), std::fmax(gap, 0.0)); badness > cell.worst) {
+    cell.worst = badness;
     cell.worst_run = run.index % plan_.runs;
   }
   if (plan_.checkpoints > 0) add_curve(cell, run, end.optimal);
@@ -136,7 +139,10 @@ Figure SweepSummary::ranking_figure() const {
   const bool one_gamma = std::all_of(plan_.cells.begin(), plan_.cells.end(), [&](auto& cell) {
     return cell.gamma == plan_.cells.front().gamma;
   });
-  if (one_gamma && known_everywhere(kGreedyValue)) return kGreedyValue;
+  // Nor can those that a discount has made alike: of a policy that arrives, and one that does not.
+  const bool hidden = std::any_of(cells_.begin(), cells_.end(),
+                                  [](auto& cell) { return 2 * cell.hidden > cell.runs; });
+  if (one_gamma && !hidden && known_everywhere(kGreedyValue)) return kGreedyValue;
   return known_everywhere(kGreedyReturn) ? kGreedyReturn : kTrainingReturn;
 }
 
@@ -148,14 +154,18 @@ Sweep SweepSummary::finish() const {
   const Figure figure = sweep.ranked_by = ranking_figure();
   sweep.ranking.resize(cells_.size());
   std::iota(sweep.ranking.begin(), sweep.ranking.end(), 0);
-  const auto standing = [&](std::size_t cell) {
-    return std::pair(merit(sweep.cells[cell], figure), merit(sweep.cells[cell], kTrainingReturn));
+  const auto standing = [&](std::size_t number) {
+    const CellSummary& cell = sweep.cells[number];
+    const double failed = std::isnan(cell.failed.mean) ? 0 : cell.failed.mean;
+    return std::tuple(merit(cell, figure), -failed, merit(cell, kTrainingReturn));
   };
   std::stable_sort(sweep.ranking.begin(), sweep.ranking.end(),
                    [&](std::size_t a, std::size_t b) { return standing(a) > standing(b); });
   const Sample& best = cells_[sweep.ranking.front()].figures[figure];
+  // The first was picked for being ahead, so any pair of cells might have been the one tested.
+  const double pairs = std::max(1.0, cells_.size() * (cells_.size() - 1.0) / 2);
   for (const std::size_t cell : sweep.ranking) {
-    if (cells_[cell].runs == 0 || cells_[cell].figures[figure].differs_from(best)) break;
+    if (cells_[cell].runs == 0 || cells_[cell].figures[figure].differs_from(best, pairs)) break;
     ++sweep.leaders;
   }
   return sweep;

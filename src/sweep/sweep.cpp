@@ -20,20 +20,21 @@ Effort effort_for_plan(const SweepPlan& plan, const StopFlag* stop) {
 
 /// Each cell's optimum. Cells share the work on the same discount or step limit.
 std::vector<Optimum> optima_of(const Model& model, const SweepPlan& plan, const Effort& effort) {
-  std::map<double, Optimum> by_gamma;
-  std::map<std::uint64_t, double> by_limit;
-  std::vector<Optimum> optima;
-  for (const Settings& cell : plan.cells) {
-    if (!by_gamma.contains(cell.gamma)) {
-      const double value = solve_exactly(model, cell.gamma, effort).value;
-      by_gamma[cell.gamma] = {.value = value, .scale = gap_scale(model, value, cell.gamma, effort)};
+  std::map<std::uint64_t, double> best_returns;
+  std::map<double, std::map<std::uint64_t, Optimum>> tasks;
+  for (const Settings& cell : plan.cells) tasks[cell.gamma][*cell.max_steps];
+  for (auto& [gamma, by_limit] : tasks) {
+    ExactAnswer answer = solve(model, gamma, 0, effort);
+    for (auto& [limit, optimum] : by_limit) {
+      if (!best_returns.contains(limit)) best_returns[limit] = best_return(model, limit, effort);
+      score_optimal_policy(answer, model, gamma, limit, effort);
+      optimum = answer.optimal;
+      optimum.episode_return = best_returns[limit];
     }
-    if (!by_limit.contains(*cell.max_steps)) {
-      by_limit[*cell.max_steps] = best_return(model, *cell.max_steps, effort);
-    }
-    optima.push_back(by_gamma[cell.gamma]);
-    optima.back().episode_return = by_limit[*cell.max_steps];
   }
+  std::vector<Optimum> optima;
+  optima.reserve(plan.cells.size());
+  for (const Settings& cell : plan.cells) optima.push_back(tasks[cell.gamma][*cell.max_steps]);
   return optima;
 }
 
@@ -78,11 +79,22 @@ std::vector<Warning> diagnose_cells(const World& world, const Sweep& sweep, cons
   }
   std::vector<Warning> warnings;
   for (const CellSummary* cell : {first, weakest}) {
-    for (Warning& warning : diagnose_world(world, {{}, cell->optimal, 0}, cell->settings.gamma,
+    for (Warning& warning : diagnose_world(world, {{}, cell->optimal}, cell->settings.gamma,
                                            *cell->settings.max_steps, success(*cell), effort)) {
       if (!has(warnings, warning.code)) warnings.push_back(std::move(warning));
     }
     if (weakest == first) break;
+  }
+  for (const CellSummary& cell : sweep.cells) {
+    const Settings& settings = cell.settings;
+    const bool settles = settings.epsilon_decay < 1 || settings.epsilon_linear;
+    if (!(cell.failed.mean > 0.5) ||
+        !learns_to_explore(settings, settles ? settings.epsilon_min : settings.epsilon))
+      continue;
+    warnings.emplace_back("on-policy",
+                          on_policy_words(settings) +
+                              " Its runs count as short beside an optimum that never explores.");
+    break;
   }
   return warnings;
 }

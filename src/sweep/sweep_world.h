@@ -10,9 +10,6 @@ namespace qtab {
 /// The most memory that the tables of all runs in progress should take.
 std::size_t table_memory_limit();
 
-/// A rough guess at a run's steps, for planning.
-double likely_steps(const Settings& settings);
-
 /// A back end that steps many runs together.
 struct LaneOffer {
   std::unique_ptr<Backend> backend = {};  ///< Null if these runs go faster one at a time.

@@ -4,34 +4,82 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
+
+#include "qtab/view/text.h"
+#include "qtab/worlds/builtins.h"
 
 namespace qtab {
 namespace {
 
-std::vector<std::string> command_for(std::string_view verb, const World& world,
-                                     std::span<const Settings> cells) {
-  std::vector<std::string> words = {fmt::format("qtab {}", verb), shell_word(world.name)};
-  for (const auto& [key, value] : world.options) {
-    words.push_back("-o " + shell_word(fmt::format("{}={}", key, value)));
-  }
-  const Outline outline = outline_of(world.model);
+std::string python_value(const std::string& value) {
+  if (value == "auto" || value == "true") return value == "auto" ? "None" : "True";
+  return std::isalpha(static_cast<unsigned char>(value.front())) != 0 ? quote(value) : value;
+}
+
+/// Each setting that some cell does not leave to its default, with its values.
+std::vector<Axis> changed_settings(const World* world, std::span<const Settings> cells) {
+  const std::optional<Outline> outline =
+      world != nullptr ? std::optional(outline_of(world->model)) : std::nullopt;
+  std::vector<Axis> changed;
   for (const Setting& setting : all_settings()) {
-    std::vector<std::string> values;
+    Axis axis{setting.name, {}};
     std::set<std::string> seen;
     bool all_default = true;
     for (const Settings& cell : cells) {
-      // The first value and the step limit follow from the world, so most need no flag.
+      // These follow from the world, so most need no flag.
       Settings usual;
-      usual.max_steps = step_limit(world.model);
-      usual.q_init = optimistic_value(outline, cell.gamma, cell.max_steps.value());
+      if (outline) {
+        usual.max_steps = step_limit(world->model);
+        usual.q_init = optimistic_value(*outline, cell.gamma, cell.max_steps.value());
+        usual.alpha_visits =
+            tunes_step_size(cell) ? kUsualAlphaVisits : default_alpha_visits(*outline);
+      }
       const SettingValue value = setting.get(cell);
       all_default &= value == setting.get(usual);
-      if (seen.insert(to_text(value)).second) values.push_back(to_text(value));
+      if (seen.insert(to_text(value)).second) axis.values.push_back(to_text(value));
     }
-    if (!all_default) words.push_back(fmt::format("{} {}", setting.flag(), fmt::join(values, ",")));
+    if (!all_default) changed.push_back(std::move(axis));
   }
+  return changed;
+}
+
+/// One built in Python or C++ has only a description for a name, and a file may since have gone.
+bool opens_by_name(const World* world) {
+  std::error_code ignored;
+  return world != nullptr && (find_builtin(world->name) != nullptr ||
+                              std::filesystem::is_regular_file(world->name, ignored));
+}
+
+std::vector<std::string> python_call(std::string_view verb, const std::vector<Axis>& settings) {
+  std::vector<std::string> words = {fmt::format("qtab.{}(world", verb)};
+  for (const auto& [name, values] : settings) {
+    std::vector<std::string> spelled;
+    for (const std::string& value : values) spelled.push_back(python_value(value));
+    const std::string text = fmt::format("{}", fmt::join(spelled, ", "));
+    words.back() += ',';
+    const bool is_pair = name == "window" || name == "watch";
+    words.push_back(as_keyword({name, ""}) + '=' +
+                    (is_pair             ? '(' + text + ')'
+                     : values.size() > 1 ? '[' + text + ']'
+                                         : text));
+  }
+  words.back() += ')';
   return words;
+}
+
+Recipe recipe_for(std::string_view verb, const World* world, const std::vector<Axis>& settings) {
+  if (!opens_by_name(world)) return {python_call(verb, settings), true};
+  std::vector<std::string> words = {fmt::format("qtab {}", verb), shell_word(world->name)};
+  for (const auto& [key, value] : world->options) {
+    words.push_back("-o " + shell_word(fmt::format("{}={}", key, value)));
+  }
+  for (const auto& [name, values] : settings) {
+    const char* separator = name == "window" || name == "watch" ? ":" : ",";
+    words.push_back(as_flag({name, fmt::format("{}", fmt::join(values, separator))}));
+  }
+  return {words, false};
 }
 
 }  // namespace
@@ -47,25 +95,34 @@ std::string shell_word(std::string_view word) {
   return quoted + '\'';
 }
 
-std::vector<std::string> train_command(const World& world, const Settings& settings,
-                                       std::string_view verb) {
-  return command_for(verb, world, std::span(&settings, 1));
+std::string as_keyword(const Mention& setting) {
+  const std::string keyword = setting.name == "lambda" ? "lambda_" : setting.name;
+  return setting.value.empty() ? keyword : keyword + '=' + python_value(setting.value);
 }
 
-std::vector<std::string> sweep_command(const World& world, const SweepPlan& plan) {
-  auto words = command_for("sweep", world, plan.cells);
-  words.push_back(fmt::format("--runs {}", plan.runs));
-  if (plan.window) {
-    words.push_back(fmt::format("--window {}:{}", plan.window->first, plan.window->last));
-  }
-  if (plan.checkpoints > 0) words.push_back(fmt::format("--checkpoints {}", plan.checkpoints));
-  if (plan.watched) {
-    words.push_back(fmt::format("--watch {}:{}", plan.watched->state, plan.watched->action));
-  }
-  if (plan.within != kGoodGap) words.push_back(fmt::format("--within {}", plan.within));
-  if (!plan.rank_by.empty()) words.push_back("--rank-by " + plan.rank_by);
-  if (plan.exact) words.emplace_back("--exact");
-  return words;
+std::string Recipe::text() const {
+  return in_python ? flowed("  ", words) + "  " + kPythonRecipeNote + '\n'
+                   : flowed("  ", words, " \\");
+}
+
+Recipe train_recipe(const World* world, const Settings& settings) {
+  return recipe_for("train", world, changed_settings(world, std::span(&settings, 1)));
+}
+
+Recipe sweep_recipe(const World* world, const SweepPlan& plan) {
+  std::vector<Axis> settings = changed_settings(world, plan.cells);
+  const auto add = [&](const char* name, const auto&... values) {
+    settings.push_back({name, {fmt::format("{}", values)...}});
+  };
+  add("runs", plan.runs);
+  if (plan.window) add("window", plan.window->first, plan.window->last);
+  if (plan.checkpoints > 0) add("checkpoints", plan.checkpoints);
+  if (plan.watched) add("watch", plan.watched->state, plan.watched->action);
+  if (plan.within != kGoodGap) add("within", plan.within);
+  if (!plan.rank_by.empty()) add("rank_by", plan.rank_by);
+  if (plan.exact) add("exact", true);
+  if (plan.eval_episodes) add("eval_episodes", *plan.eval_episodes);
+  return recipe_for("sweep", world, settings);
 }
 
 std::vector<std::string> settings_words(const Settings& settings,

@@ -55,8 +55,11 @@ std::string training_sentence(const Reading& reading) {
   return capitalised(sentence) + '.';
 }
 
-std::vector<PolicyFigure> policy_figures(const Evaluation& evaluation, const Settings& settings) {
-  const Reading reading = judged({}, evaluation);
+std::vector<PolicyFigure> policy_figures(const Score& score, const Optimum& optimal,
+                                         const Settings& settings) {
+  const Reading reading{.greedy = score, .optimal = optimal};
+  Reading at_best{.greedy = optimal.policy, .optimal = optimal};
+  at_best.greedy.value = optimal.value;
   std::vector<PolicyFigure> shown;
   for (const Figure figure : kRunFigures) {
     const FigureInfo& info = kFigures[figure];
@@ -64,10 +67,11 @@ std::vector<PolicyFigure> policy_figures(const Evaluation& evaluation, const Set
     const bool has_optimum = info.optimum != nullptr;
     if (!info.of_the_policy() || figure == kGap || (std::isnan(value) && !has_optimum)) continue;
     const std::string phrase = with_spaces(info.phrase.empty() ? info.key() : info.phrase);
-    shown.push_back({fmt::format(fmt::runtime(phrase), fmt::arg("gamma", settings.gamma),
-                                 fmt::arg("limit", counted(settings.max_steps.value(), "step"))),
-                     figure_text(figure, value, 6),
-                     has_optimum ? figure_text(figure, reading.optimal.*info.optimum, 6) : ""});
+    shown.push_back(
+        {fmt::format(fmt::runtime(phrase), fmt::arg("gamma", settings.gamma),
+                     fmt::arg("limit", counted(settings.max_steps.value(), "step"))),
+         figure_text(figure, value, 6),
+         std::isnan(info.take(at_best)) ? "" : figure_text(figure, info.take(at_best), 6)});
   }
   return shown;
 }

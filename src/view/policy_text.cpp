@@ -83,8 +83,8 @@ std::string taxi_policy(std::span<const Action> policy, const TaxiState& trip,
   return aligned(rows, "<") + "  P picks up, D drops off; this is one trip of twelve\n";
 }
 
-std::string listed_policy(const World& world, std::span<const Action> policy) {
-  const std::vector<bool> reachable = reachable_states(world.model);
+std::string listed_policy(const World& world, std::span<const Action> policy, bool everywhere) {
+  const std::vector<bool> reachable = states_to_show(world, everywhere);
   std::vector<std::vector<std::string>> rows = {{"state", "action"}};
   for (State state = 0; state < policy.size() && rows.size() <= kMostListedStates; ++state) {
     if (!reachable[state]) continue;
@@ -95,7 +95,8 @@ std::string listed_policy(const World& world, std::span<const Action> policy) {
          (rest > 0 ? fmt::format("  (and {} more; --json has all)\n", count_text(rest)) : "");
 }
 
-std::string route_text(const World& world, std::span<const Action> policy, const Route& route) {
+std::string route_text(const World& world, std::span<const Action> policy, const Route& route,
+                       double success, std::uint64_t max_steps) {
   const std::size_t moves = route.states.size() - 1;
   std::vector<std::string> words = {printable(world.state_name(route.states.front()))};
   for (std::size_t i = 0; i < moves; ++i) {
@@ -103,21 +104,46 @@ std::string route_text(const World& world, std::span<const Action> policy, const
       if (i == kMostRouteMoves / 2) words.emplace_back("...");
       continue;
     }
-    const std::string sign = action_sign(world, policy[route.states[i]]);
+    const Action action = policy[route.states[i]];
+    const std::string sign =
+        action_sign(world, action) +
+        (slipped(world, route.states[i], action, route.states[i + 1]) ? " slips to" : "");
     const std::string place = printable(world.state_name(route.states[i + 1]));
     const bool last = i + 1 == moves;
     words.push_back(world.is_taxi ? (last ? fmt::format("{} {}", sign, place) : sign)
                     : world.grid  ? fmt::format("{} {}", sign, place)
                                   : fmt::format("-{}-> {}", sign, place));
   }
-  const char* ending = route.end == Route::End::kGoal    ? "[goal in {}]"
-                       : route.end == Route::End::kEnded ? "[ends in {}]"
-                                                         : "[repeats after {}]";
-  words.push_back(fmt::format(fmt::runtime(ending), counted(moves, "step")));
-  return flowed(world.model.branching() > 1 ? "Likeliest route  " : "Route  ", words);
+  const bool certain = route.chance > 1 - 1e-9;
+  const char* ending = route.end == Route::End::kGoal    ? "[goal in {}"
+                       : route.end == Route::End::kEnded ? "[ends in {}"
+                                                         : "[repeats after {}";
+  words.push_back(
+      fmt::format(fmt::runtime(ending), counted(moves, "step")) +
+      (route.end != Route::End::kLoop && moves > max_steps ? ", past the step limit]" : "]"));
+  if (certain) return flowed("Route  ", words);
+  return flowed("Route  ", words) + paragraph("       ", route_odds(route, success) + '.');
 }
 
 }  // namespace
+
+std::vector<bool> states_to_show(const World& world, bool everywhere) {
+  const Model& model = world.model;
+  std::vector<bool> shown = reachable_states(model);
+  if (!everywhere || world.grid || world.is_taxi) return shown;
+  for (std::size_t pair = 0; pair < model.pairs(); ++pair) {
+    if (!model.outcomes(pair).empty()) shown[pair / model.actions()] = true;
+  }
+  return shown;
+}
+
+std::string route_odds(const Route& route, double success) {
+  return fmt::format("These very steps{} have a chance of {}{}",
+                     route.lucky ? ", which need luck," : "", percent_text(route.chance),
+                     std::isnan(success) ? ""
+                                         : "; by any route, the policy reaches a goal " +
+                                               percent_text(success) + " of the time");
+}
 
 std::string action_sign(const World& world, Action action) {
   constexpr std::array kArrows = {"↖", "↑", "↗", "←", "o", "→", "↙", "↓", "↘"};
@@ -132,9 +158,9 @@ bool fits_a_screen(const World& world) {
          (world.grid && world.grid->rows <= kMostMapRows && world.grid->columns <= kMostMapColumns);
 }
 
-std::string policy_text(const World& world, std::span<const Action> policy,
-                        const Palette& palette) {
-  const Route route = likeliest_route(world.model, policy);
+std::string policy_text(const World& world, std::span<const Action> policy, double success,
+                        const Settings& settings, const Palette& palette, bool everywhere) {
+  const Route route = typical_route(world.model, policy, success);
   std::vector<bool> on_route(policy.size());
   for (const State state : route.states) on_route[state] = true;
   const auto marked = [&](State state, const std::string& sign) {
@@ -150,9 +176,9 @@ std::string policy_text(const World& world, std::span<const Action> policy,
                               : tile_text(*world.grid, state, palette);
     });
   } else {
-    picture = listed_policy(world, policy);
+    picture = listed_policy(world, policy, everywhere);
   }
-  return picture + '\n' + route_text(world, policy, route);
+  return picture + '\n' + route_text(world, policy, route, success, settings.max_steps.value());
 }
 
 std::string values_text(const World& world, std::span<const double> q) {

@@ -45,37 +45,20 @@ std::string world_heading(const World& world, const Palette& palette) {
 
 std::string run_heading(const Run& run, const Palette& palette) {
   return (run.world ? world_heading(*run.world, palette) : "") +
-         flowed("Settings  ", settings_words(run.settings));
-}
-
-std::string gap_sentence(const Evaluation& evaluation) {
-  const double gap = evaluation.gap;
-  if (std::isnan(gap)) return "The gap to the optimum is unknown.";
-  if (gap == 0) return "Gap to the optimum: 0%. This policy is optimal.";
-  if (std::isinf(gap)) return "Gap to the optimum: unbounded. This policy pays for ever.";
-  const bool own_scale = evaluation.optimal.scale == std::abs(evaluation.optimal.value);
-  return fmt::format("Gap to the optimum: {} of {}.", percent_text(gap),
-                     own_scale ? "the optimal value" : "its lead over the random policy");
-}
-
-std::string verdict_text(const Evaluation& evaluation, const Settings& settings,
-                         const Palette& palette) {
-  std::vector<std::vector<std::string>> rows = {
-      {"", evaluation.policy.empty() ? "random" : "greedy", "optimal"}};
-  for (const auto& [label, value, optimum] : policy_figures(evaluation, settings)) {
-    rows.push_back({label, value, optimum});
-  }
-  return fmt::format(
-      "{}\n{}{}\n", palette(Ink::kBold, "Exact figures"), aligned(rows, "<>"),
-      palette(evaluation.gap <= kGoodGap ? Ink::kGood : Ink::kBad, gap_sentence(evaluation)));
+         flowed("Settings  ", settings_words(run.settings)) +
+         (run.state.survey ? fmt::format("Survey    chose q-init={:g} and alpha-visits={:g}\n",
+                                         run.state.survey->q_init, run.state.survey->alpha_visits)
+                           : "");
 }
 
 std::string evaluation_text(const World& world, const Evaluation& evaluation,
                             const Settings& settings, const Palette& palette) {
-  const std::string policy = evaluation.policy.empty()
-                                 ? ""
-                                 : fmt::format("\n{}\n{}", palette(Ink::kBold, "Greedy policy"),
-                                               policy_text(world, evaluation.policy, palette));
+  const std::string policy =
+      evaluation.policy.empty()
+          ? ""
+          : fmt::format(
+                "\n{}\n{}", palette(Ink::kBold, "Greedy policy"),
+                policy_text(world, evaluation.policy, evaluation.score.success, settings, palette));
   return policy + '\n' + verdict_text(evaluation, settings, palette);
 }
 
@@ -89,14 +72,17 @@ std::string training_text(const Run& run, const Training& training, const Evalua
 
 std::string solution_text(const World& world, const ExactAnswer& answer, const Settings& settings,
                           const Palette& palette) {
+  const Optimum& optimal = answer.optimal;
   std::vector<std::vector<std::string>> rows;
-  for (const PolicyFigure& figure :
-       policy_figures({{{}, answer.optimal, 0}, {}, {}, 0}, settings)) {
-    rows.push_back({figure.label, figure.optimum});
+  for (const PolicyFigure& figure : policy_figures(optimal.policy, optimal, settings)) {
+    rows.push_back({figure.label, figure.value});
   }
-  return fmt::format("\n{}\n{}\n{}\n{}", palette(Ink::kBold, "Optimal policy"),
-                     policy_text(world, answer.solution.policy, palette),
-                     palette(Ink::kBold, "The optimum"), aligned(rows, "<>"));
+  const std::string other = best_return_sentence(optimal, settings);
+  return fmt::format(
+      "\n{}\n{}\n{}\n{}{}", palette(Ink::kBold, "Optimal policy"),
+      policy_text(world, answer.solution.policy, optimal.policy.success, settings, palette, true),
+      palette(Ink::kBold, "Its exact figures"), aligned(rows, "<>"),
+      other.empty() ? "" : paragraph("", other));
 }
 
 std::string warning_text(const Warning& warning, const Palette& palette) {

@@ -72,7 +72,7 @@ std::string ranked_table(const Sweep& sweep) {
                  [&](auto& cell) { return estimate_text(cell.figures[figure], figure); });
     }
     if (figure != kGap) continue;
-    add_column(rows, sweep, "runs failed", true,
+    add_column(rows, sweep, "runs short", true,
                [](auto& cell) { return percent_text(cell.failed.mean); });
   }
   const std::size_t rest = sweep.cells.size() + 2 - rows.size();
@@ -111,7 +111,7 @@ std::string steps_to_gap_text(const Sweep& sweep, const Palette& palette) {
   const auto steps = [](double count) {
     return std::isinf(count) ? "never" : std::isnan(count) ? "-" : count_text(std::uint64_t(count));
   };
-  Rows rows = {{"#", "median", "quartiles", "runs failed"}};
+  Rows rows = {{"#", "median", "quartiles", "runs short"}};
   for (const std::size_t number : top_cells(sweep, kMostCurves)) {
     const CellSummary& cell = sweep.cells[number];
     const auto [lower, median, upper] = cell.steps_to_gap;
@@ -127,10 +127,9 @@ std::string steps_to_gap_text(const Sweep& sweep, const Palette& palette) {
 std::string optimum_sentence(const Sweep& sweep) {
   const CellSummary& best = sweep.cells[sweep.ranking.front()];
   return fmt::format(
-      "Means over seeds, ± a 95% interval. The optimum{} has value {} and return {}. A run has "
-      "failed if its gap is over {}.",
+      "The optimal policy{} has value {} and return {}. {}",
       sweep.cells.size() > 1 ? " for row 1" : "", figure_text(kGreedyValue, best.optimal.value, 6),
-      figure_text(kGreedyReturn, best.optimal.episode_return, 6), percent_text(sweep.plan.within));
+      figure_text(kGreedyReturn, best.optimal.policy.episode_return, 6), shortfall_sentence(sweep));
 }
 
 }  // namespace
@@ -156,6 +155,18 @@ std::string sweep_heading(const World* world, const SweepPlan& resolved_plan,
          flowed("Settings  ", shared_settings(resolved_plan));
 }
 
+std::string shortfall_sentence(const Sweep& sweep) {
+  return fmt::format(
+      "A run is short if its gap is over {}, or its return or success is over a tenth behind the "
+      "optimal policy's.",
+      percent_text(sweep.plan.within));
+}
+
+std::string rough_sentence(const Sweep& sweep) {
+  if (!sweep.has_rough_intervals()) return "";
+  return fmt::format(" With under {} runs, the intervals are rough.", kFewestForIntervals);
+}
+
 std::vector<std::string> sweep_findings(const Sweep& sweep) {
   if (sweep.cells.size() < 2) return {};
   const auto unmeasured = [](const CellSummary& cell) { return cell.runs == 0; };
@@ -164,9 +175,12 @@ std::vector<std::string> sweep_findings(const Sweep& sweep) {
   }
   const std::string figure = figure_label(sweep.ranked_by);
   std::vector<std::string> findings = {
-      sweep.leaders > 1
-          ? fmt::format("The first {} cells cannot be told apart by {}.", count_text(sweep.leaders),
-                        figure)
+      sweep.cells[0].runs == 1 ? "With one run a cell, chance alone may have set this order."
+      : sweep.is_level() ? fmt::format("All {} cells are level: they cannot be told apart by {}.",
+                                       count_text(sweep.leaders), figure)
+      : sweep.leaders > 1
+          ? fmt::format("The first {} cells are level: they cannot be told apart by {}.",
+                        count_text(sweep.leaders), figure)
           : fmt::format("The first cell is ahead of the next by {}, at the 5% level.", figure)};
   if (const auto& again = sweep.confirmation) {
     findings.push_back(
@@ -191,7 +205,9 @@ std::string sweep_text(const World* world, const Sweep& sweep, const Palette& pa
   const std::string table = ranked_table(sweep);
   text += '\n' + table + '\n';
   if (table.find("none in") != table.npos) text += paragraph("", kMissingRunsNote);
-  if (world != nullptr) text += paragraph("", optimum_sentence(sweep));
+  text += paragraph("", "Means over seeds, ± the longer side of a 95% interval." +
+                            rough_sentence(sweep) +
+                            (world != nullptr ? ' ' + optimum_sentence(sweep) : ""));
   for (const std::string& finding : sweep_findings(sweep)) text += paragraph("", finding);
   if (sweep.plan.checkpoints > 0) {
     for (const Figure figure : kCurveFigures) text += curves_text(sweep, figure, palette);
@@ -201,8 +217,7 @@ std::string sweep_text(const World* world, const Sweep& sweep, const Palette& pa
   if (world != nullptr && best.failed.mean > 0) {
     Settings worst = best.settings;
     worst.seed = best.worst_seed;
-    text += "\nTo see why row 1's worst run failed:\n" +
-            flowed("  ", train_command(*world, worst), " \\");
+    text += "\nTo see why row 1's worst run fell short:\n" + train_recipe(world, worst).text();
   }
   return text;
 }

@@ -32,8 +32,8 @@ std::vector<std::string> outcome_lines(const World& world, State state, Action a
 
 }  // namespace
 
-std::vector<State> acting_states(const World& world, std::size_t most) {
-  const std::vector<bool> reachable = reachable_states(world.model);
+std::vector<State> acting_states(const World& world, std::size_t most, bool everywhere) {
+  const std::vector<bool> reachable = states_to_show(world, everywhere);
   std::vector<State> states;
   for (State state = 0; state < reachable.size() && states.size() < most; ++state) {
     if (reachable[state]) states.push_back(state);
@@ -63,10 +63,10 @@ std::string table_text(const World& world, std::span<const double> q, std::span<
 }
 
 std::string values_and_table_text(const World& world, std::span<const double> q, std::size_t most,
-                                  const Palette& palette) {
+                                  const Palette& palette, bool everywhere) {
   std::string text = values_text(world, q);
   if (!text.empty()) text = fmt::format("\n{}\n{}", palette(Ink::kBold, "Values"), text);
-  std::vector<State> states = acting_states(world, most + 1);
+  std::vector<State> states = acting_states(world, most + 1, everywhere);
   const bool cut = states.size() > most;
   if (cut) states.resize(std::min<std::size_t>(most, 20));
   return fmt::format("{}\n{}\n{}{}", text, palette(Ink::kBold, "Q-table"),

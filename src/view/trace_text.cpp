@@ -22,9 +22,10 @@ std::string move_sentence(const World& world, const Step& step, std::optional<Re
                        : step.terminated ? ", the episode ends"
                        : step.truncated  ? ", cut off by the step limit"
                                          : "";
-  return fmt::format("{}: {}{} → {}, reward {}{}", printable(world.state_name(step.state)),
+  return fmt::format("{}: {}{}{} → {}, reward {}{}", printable(world.state_name(step.state)),
                      printable(world.action_name(step.action)),
                      reason ? kReasons[static_cast<std::size_t>(*reason)] : "",
+                     slipped(world, step.state, step.action, step.next) ? ", slipped" : "",
                      printable(world.state_name(step.next)), number_text(step.reward), ending);
 }
 

@@ -70,4 +70,32 @@ Action World::find_action(std::string_view text) const {
   return find_numbered("action", text, model.actions(), action_names);
 }
 
+bool slipped(const World& world, State state, Action action, State next) {
+  const Model& model = world.model;
+  const auto outcomes = model.outcomes(state, action);
+  const auto leads_to = [&](std::int64_t place) {
+    return std::any_of(outcomes.begin(), outcomes.end(),
+                       [&](Outcome o) { return o.next == place; });
+  };
+  if (outcomes.size() < 2 || !(world.grid || world.is_taxi)) return false;
+  // Each kind of slip is one outcome, and the move as it was aimed is usually the likeliest.
+  const auto rarer = [&](Outcome a, Outcome b) {
+    return model.effect(a).probability < model.effect(b).probability;
+  };
+  const State likeliest = std::max_element(outcomes.begin(), outcomes.end(), rarer)->next;
+  if (world.is_taxi) return next != likeliest;
+  const GridLayout& grid = *world.grid;
+  const auto columns = static_cast<std::int64_t>(grid.columns);
+  const std::int64_t row = state / columns + grid.moves[action].rows;
+  const std::int64_t column = state % columns + grid.moves[action].columns;
+  const bool inside = row >= 0 && row < std::int64_t(grid.rows) && column >= 0 && column < columns;
+  const bool open = inside && grid.tile(row * columns + column).role != TileRole::kWall;
+  const std::int64_t aim = open ? row * columns + column : state;
+  if (leads_to(aim)) return next != aim;
+  // Wind, or a tile that sends the agent elsewhere: only a step to another side is surely a slip.
+  const auto away =
+      std::abs(next / columns - state / columns) + std::abs(next % columns - state % columns);
+  return grid.wind.empty() && away == 1 && next != likeliest;
+}
+
 }  // namespace qtab

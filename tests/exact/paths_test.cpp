@@ -35,14 +35,18 @@ TEST(Paths, FindsOnlyLoopsThatCannotBeLeft) {
       IsEmpty());
 }
 
-TEST(Paths, ARoutePrefersAGoalThenAnyEnd) {
-  const Route wins = likeliest_route(crossroads(), std::vector{0, 0, 0, -1, -1});
+TEST(Paths, ARouteIsLuckyOnlyForAPolicyThatMostlySucceeds) {
+  const Route usual = typical_route(crossroads(), std::vector{0, 0, 0, -1, -1});
+  EXPECT_THAT(usual.states, ElementsAre(0, 3));
+  EXPECT_NEAR(usual.chance, 0.9, 1e-12);
+  const Route wins = typical_route(crossroads(), std::vector{0, 0, 0, -1, -1}, /*success=*/0.6);
+  EXPECT_TRUE(wins.lucky);
   EXPECT_THAT(wins.states, ElementsAre(0, 1, 4));
   EXPECT_EQ(wins.end, Route::End::kGoal);
-  const Route falls = likeliest_route(crossroads(), std::vector{0, 1, 0, -1, -1});
+  const Route falls = typical_route(crossroads(), std::vector{0, 1, 0, -1, -1});
   EXPECT_THAT(falls.states, ElementsAre(0, 3));
   EXPECT_EQ(falls.end, Route::End::kEnded);
-  const Route loops = likeliest_route(crossroads(), std::vector{2, 1, 0, -1, -1});
+  const Route loops = typical_route(crossroads(), std::vector{2, 1, 0, -1, -1});
   EXPECT_THAT(loops.states, ElementsAre(0, 1, 2, 1));
   EXPECT_EQ(loops.end, Route::End::kLoop);
 }

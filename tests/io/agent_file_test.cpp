@@ -27,12 +27,6 @@ TEST(AgentFile, EveryCutIsRefused) {
   }
 }
 
-TEST(AgentFile, EveryMemberOfTheProgressIsSaved) {
-  NamedArrays named;
-  named.put<Progress<Scalar>>("progress", {});
-  EXPECT_EQ(8 * named.arrays.size(), sizeof(Progress<Scalar>)) << "list it in `fields`";
-}
-
 struct Before {
   std::uint64_t steps;
   static void fields(auto visit, auto& self) { visit("steps", self.steps); }

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+FUTURE = "static auto future(const auto&) { return 0.0; }"
 REGISTRY = "include/qtab/algorithms/registry.h"
 
 
@@ -126,6 +127,9 @@ def test_a_new_world_is_listed_and_solved(qtab):
         ("", "static auto futur(const auto& t) { return 0.0; }", "a static `future"),
         ("", "static auto future(const auto& t) { return 1.0 * t.coin(); }", "set .uses_coin"),
         (", .estimates = 2", "static auto future(const auto&) { return 0.0; }", "combined(values)"),
+        ("", "static auto future(const auto& t) { return t.next_estimate(0)[0]; }", ".estimates"),
+        ("", f"{FUTURE} static void learn(auto&, const auto&) {{}}", "needs a `Memory` too"),
+        ("", f"{FUTURE} using Rule = Mine; using Memory = int;", "a Memory is made from"),
     ],
 )
 def test_a_faulty_rule_gets_a_readable_error(traits, body, message):

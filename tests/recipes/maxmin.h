@@ -4,17 +4,21 @@
 
 namespace qtab {
 
-/// Maxmin Q-learning with three estimates, which no built-in rule has.
+/// Maxmin Q-learning with three estimates, which no built-in rule has. Its `future` is the best
+/// value, by way of the operators that no built-in rule uses.
 struct Maxmin {
   static constexpr Traits kTraits{.name = "maxmin", .uses_coin = true, .estimates = 3};
 
   QTAB_INLINE static auto estimate_to_update(const auto& t) {
     return below(t.coin(), decltype(t.coin())(3U));
   }
-  QTAB_INLINE static auto future(const auto& t) { return best_value(t.next_q); }
+  QTAB_INLINE static auto future(const auto& t) {
+    auto future = -best_value(t.next_q);
+    future += 0.0;
+    return where(future > 0.0 || future <= 0.0, -future, future);
+  }
   QTAB_INLINE static auto combined(const auto* values) {
-    const auto lower = where(values[0] < values[1], values[0], values[1]);
-    return where(values[2] < lower, values[2], lower);
+    return smaller(smaller(values[0], values[1]), values[2]);
   }
 };
 

@@ -27,6 +27,14 @@ concept HasMemory = requires {
   typename A::Memory;
 };
 
+/// In a type derived from this and an algorithm, a name is ambiguous just if the algorithm has it.
+struct RivalNames {
+  int learn;
+  int future;
+};
+template <class A>
+struct WithRivalNames : A, RivalNames {};
+
 /// An algorithm's rule, and its traits together with the rule's.
 template <class A>
 struct PartsOf {
@@ -36,7 +44,8 @@ struct PartsOf {
   static_assert(A::kTraits.estimates == 0 || CombinesEstimates<A>,
                 "a rule with estimates needs `estimate_to_update(t)` and `combined(values)`");
   static_assert(
-      !requires { typename A::Rule; }, "an algorithm that names a Rule needs a Memory");
+      !requires { typename A::Rule; } && requires { &WithRivalNames<A>::learn; },
+      "an algorithm with a `learn` or a `Rule` needs a `Memory` too");
   using Rule = A;
   static constexpr Traits kTraits = A::kTraits;
 };
@@ -46,6 +55,9 @@ struct PartsOf<A> {
   using Rule = typename A::Rule;
   static_assert(AlgorithmMemory<typename A::Memory>,
                 "a Memory is made from (states, actions), and has forget_episode, save and load");
+  static_assert(
+      requires { &WithRivalNames<A>::future; },
+      "an algorithm with a `Memory` takes its `future` from its `Rule`");
   static_assert(PartsOf<Rule>::kTraits.estimates == 0, "only a plain rule can have estimates");
 
   static constexpr Traits kTraits = [] {

@@ -12,6 +12,17 @@ namespace qtab {
 
 struct NamedArrays;
 
+/// The defaults that a survey chose; see `qtab/run/survey.h`.
+struct SurveyFindings {
+  double q_init;
+  double alpha_visits;
+
+  static void fields(auto visit, auto& self) {
+    visit("q_init", self.q_init);
+    visit("alpha_visits", self.alpha_visits);
+  }
+};
+
 /// Everything that a run has learned and needs to go on.
 struct RunState {
   Progress<Scalar> progress{};
@@ -19,11 +30,13 @@ struct RunState {
   std::vector<double> visits;    ///< How often each pair has been updated from a real step.
   std::vector<Table> estimates;  ///< If the rule has several; `table` then combines them.
   std::any memory;               ///< The algorithm's `Memory`, if it has one.
+  std::optional<SurveyFindings> survey = {};
 };
 
 LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> watched = {});
 /// Needs `settings.max_steps`.
-Hyperparameters<Scalar> hyperparameters_of(const Settings& settings);
+Hyperparameters<Scalar> hyperparameters_of(const Settings& settings,
+                                           const std::optional<SurveyFindings>& survey = {});
 Progress<Scalar> first_progress(const Settings& settings);
 RunState first_state(const Settings& settings, std::size_t actions, std::vector<double> values);
 

@@ -145,6 +145,8 @@ std::vector<double> probabilities_by_state(const Table& table, const auto& polic
 /// The same under one policy, such as `EpsilonGreedy<>{0.1}`.
 template <Policy P>
 std::vector<double> probabilities(const Table& table, const P& policy) {
+  static_assert(
+      !requires { policy.visits; }, "UCB differs by state: use behaviour_policy(run)");
   return probabilities_by_state(table, [&](State) -> const P& { return policy; });
 }
 

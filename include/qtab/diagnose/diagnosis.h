@@ -53,7 +53,8 @@ Assessment assess(const Run& run, const Effort& effort = {});
 
 /// Judges and diagnoses a table that holds `kForbidden` where it must; if empty, the random policy.
 Assessment assess_table(const World& world, std::span<const double> q, double gamma,
-                        std::uint64_t max_steps, const Effort& effort = {});
+                        std::uint64_t max_steps, const Effort& effort = {},
+                        std::span<const double> visits = {});
 
 /// What a simulator's steps have shown of its rewards: without a model, all that is known of them.
 struct Sightings {

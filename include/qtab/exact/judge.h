@@ -34,6 +34,12 @@ class Judge {
               const Effort& effort = {});
   /// `score(...).value` alone, which is cheaper.
   double value(std::span<const Action> policy, double gamma, const Effort& effort = {});
+  /// The other two figures alone.
+  Score within_limit(std::span<const Action> policy, std::uint64_t max_steps,
+                     const Effort& effort = {});
+  /// The value in each state; 0 where no action is allowed. An empty policy is the random one.
+  std::vector<double> values(std::span<const Action> policy, double gamma,
+                             const Effort& effort = {});
   /// Of the policy that picks uniformly among the allowed actions.
   Score score_random(double gamma, std::uint64_t max_steps, const Effort& effort = {});
 

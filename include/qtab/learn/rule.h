@@ -96,7 +96,10 @@ QTAB_INLINE auto setting(const Input& t) {
 template <class R>
 struct RuleInput : Given<R, Scalar> {
   RowView<double> next_q;
-  RowView<double> next_estimate(std::uint64_t which) const;
+  RowView<double> next_estimate(std::uint64_t /*which*/) const {
+    static_assert(R::kTraits.estimates > 0, "set .estimates in the rule's kTraits");
+    return next_q;
+  }
   /// The mean of `next_q` under the policy that explores.
   double expected_next_q() const;
 };

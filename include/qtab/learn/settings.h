@@ -14,6 +14,9 @@ enum class Exploration { kEpsilonGreedy, kSoftmax, kUcb };
 enum class Ties { kRandom, kFirst };
 enum class Period { kEpisode, kStep };
 
+/// H in the falling step size, unless a world has long routes.
+inline constexpr double kUsualAlphaVisits = 100;
+
 /// The most settings that an algorithm can declare for itself.
 inline constexpr std::size_t kMaxParameters = 4;
 
@@ -21,7 +24,7 @@ inline constexpr std::size_t kMaxParameters = 4;
 struct Settings {
   Algorithm algorithm = {};  ///< Q-learning.
   std::optional<double> alpha = {};
-  double alpha_visits = 100;
+  std::optional<double> alpha_visits = {};
   double alpha_power = 1;
   double alpha_decay = 1;
   double alpha_min = 0;

@@ -116,6 +116,15 @@ std::uint64_t step_limit(const Model& model);
 /// Whether an episode can be in each state and about to act, under some policy.
 std::vector<bool> reachable_states(const Model& model);
 
+/// Of the part of a world that an episode can come to.
+struct Reach {
+  std::size_t pairs = 0;
+  std::uint64_t depth = 0;  ///< The most steps that it takes, with luck, to act in any state.
+  RewardBounds rewards = {};
+  double lowest_reward = kMaxMagnitude;
+};
+Reach reach_of(const Model& model);
+
 /// Whether every move has the same outcomes in both, and episodes the same starts.
 bool same_dynamics(const Model& a, const Model& b);
 

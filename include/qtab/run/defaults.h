@@ -16,15 +16,27 @@ struct Outline {
   /// Whether a move can have several outcomes. Unknown for a simulator, whose steps cost more.
   std::optional<bool> stochastic = {};
   std::size_t outcomes = 0;
+  std::size_t reachable_pairs = 0;
+  std::uint64_t depth = 0;  ///< See `Reach`; 0 if it is unknown.
 };
 
 Outline outline_of(const Model& model);
 
-/// Checks the settings, and fills in the step limit, the first value and the budget.
+/// Checks the settings, and fills in the step limit, the step size, the first value and the budget.
+/// For a simulator it may leave the middle two to a survey; see `qtab/run/survey.h`.
 Settings resolve(Settings settings, const Outline& world);
 
 /// A finite first value that no true value exceeds; 0 if the rewards are unknown.
 double optimistic_value(const Outline& world, double gamma, std::uint64_t max_steps);
+
+/// Whether the settings shape the step size by more than H, which then defaults to the usual one.
+bool tunes_step_size(const Settings& settings);
+
+/// H in the falling step size.
+double default_alpha_visits(const Outline& world);
+
+/// A rough guess at a run's steps.
+double likely_steps(const Settings& settings);
 
 /// The steps of a run that is given no budget.
 std::uint64_t default_budget(const Outline& world);

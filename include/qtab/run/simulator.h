@@ -1,6 +1,7 @@
 #pragma once
 
 #include "qtab/backends/detail/loop.h"
+#include "qtab/run/survey.h"
 #include "qtab/run/train.h"
 
 namespace qtab {
@@ -83,13 +84,17 @@ struct SimulatedWorld {
 
 /// Begins a new episode, and gives what takes the run's steps from there.
 template <Simulator S>
-Stepper begin_episode(RunState& run, Algorithm algorithm, S& simulator) {
+Stepper begin_episode(RunState& run, const Settings& settings, S& simulator) {
   SimulatedWorld<S> world{simulator, run};
-  abandon_episode(run, algorithm);
+  abandon_episode(run, settings.algorithm);
   run.progress.state = world.reset();
-  return [world](RunState& state, const StepRequest& request) {
+  Stepper learn = [world](RunState& state, const StepRequest& request) {
     advance_in<false>(state, world, request);
   };
+  if (!needs_survey(run, settings)) return learn;
+  return after_survey(
+      run, settings, [world](Action action) mutable { return world.step(world, 0, action); },
+      [world]() mutable { return world.reset(); }, std::move(learn));
 }
 
 /// Trains a run in a simulator, from a new episode, until its budget is spent. If the simulator
@@ -98,7 +103,7 @@ template <Simulator S>
 Training train(Run& run, S& simulator, const TrainOptions& options = {}) {
   run.world = nullptr;  // It can no longer be replayed there.
   try {
-    return train_with(run, begin_episode(run.state, run.settings.algorithm, simulator), options);
+    return train_with(run, begin_episode(run.state, run.settings, simulator), options);
   } catch (...) {
     run.history.record(run.state.progress);
     throw;

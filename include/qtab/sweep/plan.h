@@ -25,7 +25,7 @@ struct SweepPlan {
   std::optional<Window> window = {};
   std::uint64_t checkpoints = 0;  ///< Points on each cell's curves, evenly spaced in its budget.
   std::optional<StateAction> watched = {};
-  double within = kGoodGap;  ///< A run that ends with a wider gap has failed.
+  double within = kGoodGap;  ///< A run that ends with a wider gap falls short.
   std::string rank_by = {};  ///< A figure's name; empty to let the cells decide.
   bool exact = false;        ///< Judge large worlds however long it takes.
   /// In a simulator, the rollouts that judge each run. Without it, see `rollouts_for`.

@@ -19,7 +19,7 @@ SimulatorFactory factory_of(const Outline& world, const Make& make) {
   };
   const auto begin = [&make](RunState& state, const Settings& settings) -> Stepper {
     const auto made = std::make_shared<Made>(make, settings.seed);
-    return [made, stepper = begin_episode(state, settings.algorithm, made->simulator)](
+    return [made, stepper = begin_episode(state, settings, made->simulator)](
                RunState& run, const StepRequest& request) { stepper(run, request); };
   };
   const auto judge = [&make](const Table& table, std::uint64_t seed, const RolloutPlan& plan) {

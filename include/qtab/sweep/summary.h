@@ -29,9 +29,9 @@ struct CellSummary {
   Optimum optimal;
   std::uint64_t runs = 0;
   std::array<Estimate, kFigureCount> figures = {};
-  Estimate failed = {};
+  Estimate failed = {};          ///< The share of runs with a `Shortfall`.
   StepsToGap steps_to_gap = {};  ///< Needs checkpoints.
-  std::uint64_t worst_seed = 0;  ///< Of the run with the widest gap.
+  std::uint64_t worst_seed = 0;  ///< Of the run that fell short with the widest gap.
   std::vector<CurvePoint> curve = {};
 };
 
@@ -47,6 +47,13 @@ struct Sweep {
   double seconds = 0;
   bool interrupted = false;
   std::vector<Warning> warnings;
+
+  bool has_rough_intervals() const {
+    return std::any_of(cells.begin(), cells.end(),
+                       [](auto& cell) { return cell.runs > 1 && cell.runs < kFewestForIntervals; });
+  }
+  /// Whether there are several cells, and none can be told from the first.
+  bool is_level() const { return cells.size() > 1 && leaders == cells.size() && cells[0].runs > 1; }
 };
 
 /// Folds runs into cells. Fed in order of index, it gives the same bits however they were run.
@@ -67,7 +74,8 @@ class SweepSummary {
     std::uint64_t runs = 0;
     std::uint64_t judged = 0;
     std::uint64_t failed = 0;
-    double worst_gap = -1;
+    std::uint64_t hidden = 0;  ///< Runs that fall short, though not in their gap.
+    std::pair<bool, double> worst = {false, -1};  ///< Whether a run fell short, and its gap.
     std::uint64_t worst_run = 0;
   };
 

@@ -30,10 +30,11 @@ std::string training_sentence(const Reading& reading);
 struct PolicyFigure {
   std::string label;  ///< Such as "return within 100 steps".
   std::string value;
-  std::string optimum;  ///< Empty if the figure has none.
+  std::string optimum;  ///< The optimal policy's; empty if it is unknown.
 };
 /// All but the gap, which has a sentence of its own, and those that the world does not define.
-std::vector<PolicyFigure> policy_figures(const Evaluation& evaluation, const Settings& settings);
+std::vector<PolicyFigure> policy_figures(const Score& score, const Optimum& optimal,
+                                         const Settings& settings);
 
 /// The columns of a ranking: the figure that ranks it, then these, and then every other but counts.
 std::vector<Figure> ranking_columns(Figure ranked_by, std::initializer_list<Figure> leading);

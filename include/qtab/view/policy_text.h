@@ -3,6 +3,7 @@
 #include <span>
 
 #include "qtab/exact/paths.h"
+#include "qtab/learn/settings.h"
 #include "qtab/view/text.h"
 #include "qtab/worlds/world.h"
 
@@ -15,7 +16,16 @@ std::string action_sign(const World& world, Action action);
 bool fits_a_screen(const World& world);
 
 /// The arrows on the map, Taxi's two legs or a list of states, and then the policy's route.
-std::string policy_text(const World& world, std::span<const Action> policy, const Palette& palette);
+/// `success` is the policy's.
+std::string policy_text(const World& world, std::span<const Action> policy, double success,
+                        const Settings& settings, const Palette& palette, bool everywhere = false);
+
+/// The states in which an episode can act. With `everywhere`, a world that has no map also shows
+/// those that none can come to.
+std::vector<bool> states_to_show(const World& world, bool everywhere);
+
+/// How likely a route is, beside the policy's success if that is known.
+std::string route_odds(const Route& route, double success);
 
 /// Each state's best value: on the map if that fits, else nothing.
 std::string values_text(const World& world, std::span<const double> q);

@@ -2,7 +2,7 @@
 
 #include "qtab/diagnose/diagnosis.h"
 #include "qtab/run/train.h"
-#include "qtab/view/text.h"
+#include "qtab/view/verdict_text.h"
 
 namespace qtab {
 
@@ -10,12 +10,6 @@ namespace qtab {
 std::string world_heading(const World& world, const Palette& palette);
 /// That, and the run's full effective settings.
 std::string run_heading(const Run& run, const Palette& palette);
-
-/// One sentence on how far a policy is from the optimum.
-std::string gap_sentence(const Evaluation& evaluation);
-/// The policy's exact figures beside the optimum's, and the gap.
-std::string verdict_text(const Evaluation& evaluation, const Settings& settings,
-                         const Palette& palette);
 
 /// What `train` shows under its heading: totals, the learning curve, the policy and the verdict.
 std::string training_text(const Run& run, const Training& training, const Evaluation& evaluation,

@@ -12,6 +12,10 @@ std::vector<std::string> shared_settings(const SweepPlan& resolved_plan);
 std::string sweep_heading(const World* world, const SweepPlan& resolved_plan,
                           const Palette& palette);
 
+/// When a run counts as short, and a caution with a space before it if there are few runs.
+std::string shortfall_sentence(const Sweep& sweep);
+std::string rough_sentence(const Sweep& sweep);
+
 /// Whether the best cell stands clear of the rest, and how it did on fresh seeds.
 std::vector<std::string> sweep_findings(const Sweep& sweep);
 

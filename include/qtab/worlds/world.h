@@ -58,4 +58,7 @@ struct World {
   Action find_action(std::string_view text) const;
 };
 
+/// Whether a move on a map went another way than it was aimed.
+bool slipped(const World& world, State state, Action action, State next);
+
 }  // namespace qtab

@@ -58,6 +58,11 @@ QTAB_INLINE Real operator*(Real a, Real b) { return hn::Mul(a.raw, b.raw); }
 QTAB_INLINE Real operator/(Real a, Real b) { return hn::Div(a.raw, b.raw); }
 QTAB_INLINE Mask operator<(Real a, Real b) { return hn::Lt(a.raw, b.raw); }
 QTAB_INLINE Mask operator>=(Real a, Real b) { return hn::Ge(a.raw, b.raw); }
+QTAB_INLINE Mask operator>(Real a, Real b) { return b < a; }
+QTAB_INLINE Mask operator<=(Real a, Real b) { return b >= a; }
+QTAB_INLINE Real operator-(Real a) { return hn::Neg(a.raw); }
+QTAB_INLINE void operator+=(Real& a, Real b) { a = a + b; }
+QTAB_INLINE Real smaller(Real a, Real b) { return hn::Min(a.raw, b.raw); }
 QTAB_INLINE Mask operator==(Real a, Real b) { return hn::Eq(a.raw, b.raw); }
 QTAB_INLINE Real larger(Real a, Real b) { return hn::Max(a.raw, b.raw); }
 QTAB_INLINE Real square_root(Real x) { return hn::Sqrt(x.raw); }

@@ -105,6 +105,10 @@ void read_arrays(const TensorReader& file, Run& run) {
   require(run.history.points.size() < History::kMostPoints &&
               run.history.next_episode() > run.totals().episodes,
           "history");
+  for (const SurveyFindings& findings : named.take<SurveyFindings>("survey")) {
+    require(findings.alpha_visits > 0, "survey");
+    run.state.survey = findings;
+  }
   load_memory(run.state, run.settings.algorithm, named);
   if (named.arrays.empty()) return;
   throw InputError(
@@ -131,7 +135,10 @@ Run stored_run(const TensorReader& file) {
               std::all_of(run.state.visits.begin(), run.state.visits.end(), is_count),
           "table of visits");
   run.first_table = file.items<double>("first_table", "F64");
-  require(run.first_table.size() == (run.settings.q_init ? 0 : run.q().size()), "first value");
+  require(run.first_table.empty()
+              ? run.settings.q_init || !run.world
+              : !run.settings.q_init && run.first_table.size() == run.q().size(),
+          "first value");
   run.spaces = file.text("spaces");
   for (std::size_t i = 0; i < traits_of(run.settings.algorithm).estimates; ++i) {
     run.state.estimates.push_back(stored_table(file, fmt::format("estimate{}", i), run));
@@ -164,6 +171,7 @@ void write_agent(const Run& run, const Sink& sink) {
   NamedArrays named;
   named.put("progress", std::span(&state.progress, 1));
   named.put<History::Point>("history", run.history.points);
+  if (state.survey) named.put("survey", std::span(&*state.survey, 1));
   save_memory(state, run.settings.algorithm, named);
   std::erase_if(named.arrays, [](const auto& entry) { return entry.second.words.empty(); });
   for (const auto& [name, array] : named.arrays) {

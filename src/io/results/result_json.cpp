@@ -122,13 +122,31 @@ void add_assessment(Document& document, const Reading& reading, const Assessment
     document[key == "greedy" && assessment.policy.empty() ? "random" : key] = value;
   }
   document["optimal"] = document_of(assessment.optimal);
+  document["verdict"] = name_of(assessment.verdict);
+  const auto count = [](std::optional<std::size_t> known) {
+    return known ? Document(*known) : Document();
+  };
+  const auto& [reachable, best, unvisited] = assessment.agreement;
+  document["agreement"] = {
+      {"reachable", reachable}, {"best", count(best)}, {"unvisited", count(unvisited)}};
   document["warnings"] = document_of(assessment.warnings);
 }
 
 /// The table is streamed, since as a document it would take ten times its own memory.
 void write_document(const Document& document, const JsonOutput& output,
-                    std::span<const double> q = {}, std::span<const Action> policy = {}) {
+                    std::span<const double> q = {}, std::span<const Action> policy = {},
+                    std::span<const double> values = {}) {
   std::string text = document.dump(-1, ' ', false, Document::error_handler_t::replace);
+  if (!values.empty() && !output.brief) {
+    text.back() = ',';
+    text += "\"values\":[";
+    for (const double value : values) {
+      append_number(text, value, "null");
+      text += ',';
+    }
+    text.back() = ']';
+    text += '}';
+  }
   if (!q.empty() && !output.brief) {
     text.back() = ',';
     text += "\"q\":[";
@@ -176,15 +194,23 @@ void write_solution_json(const World& world, const Settings& settings, const Exa
   Document document = horizon_document(world, settings);
   document["seconds"] = answer.seconds;
   document["optimal"] = document_of(answer.optimal);
+  Document figures;
+  add_figures(figures, {.greedy = answer.optimal.policy}, true);
+  document["greedy"] = figures["greedy"];
   document["warnings"] = document_of(warnings);
-  write_document(document, output, answer.solution.q, answer.solution.policy);
+  write_document(document, output, answer.solution.q, answer.solution.policy,
+                 optimal_values(answer.solution));
 }
 
 void write_evaluation_json(const World& world, const Settings& settings, std::span<const double> q,
-                           const Assessment& assessment, const JsonOutput& output) {
+                           const Assessment& assessment, const Effort& effort,
+                           const JsonOutput& output) {
   Document document = horizon_document(world, settings);
   add_assessment(document, {}, assessment);
-  write_document(document, output, q, assessment.policy);
+  const auto values = output.brief
+                          ? std::vector<double>()
+                          : Judge(world.model).values(assessment.policy, settings.gamma, effort);
+  write_document(document, output, q, assessment.policy, values);
 }
 
 void write_agent_json(const Run& run, const Assessment* assessment, std::optional<State> state,
@@ -214,6 +240,7 @@ void write_sweep_json(const World* world, const Sweep& sweep, const JsonOutput& 
       {"ranked_by", kFigures[sweep.ranked_by].name},
       {"ranking", sweep.ranking},
       {"leaders", sweep.leaders},
+      {"rough_intervals", sweep.has_rough_intervals()},
       {"confirmation", sweep.confirmation ? document_of(*sweep.confirmation, sweep.plan) : nullptr},
       {"warnings", document_of(sweep.warnings)}};
   document["cells"] = std::move(cells);

@@ -126,8 +126,8 @@ std::string Board::bitmap(View view, const Sight& sight) const {
 void Board::paint_route(Scene& scene, const Sight& sight) const {
   const Model& model = world_.model;
   const Route route = sight.policy.empty()
-                          ? likeliest_route(model, greedy_policy(sight.q, model.actions()))
-                          : likeliest_route(model, sight.policy);
+                          ? typical_route(model, greedy_policy(sight.q, model.actions()))
+                          : typical_route(model, sight.policy);
   const std::vector<State>& states = route.states;
   const std::size_t stride = states.size() / kMostRoutePoints + 1;
   std::string outline;
@@ -145,7 +145,10 @@ void Board::paint_route(Scene& scene, const Sight& sight) const {
   }
   scene.set({Field::kRoute}, outline);
   scene.set({Field::kRouteEnd},
-            fmt::format("{} {} {}", model.branching() > 1 ? "The likeliest route" : "The route",
+            fmt::format("{} {} {}",
+                        route.chance > 1 - 1e-9
+                            ? "The route"
+                            : "This route (chance " + percent_text(route.chance) + ")",
                         route.end == Route::End::kGoal    ? "reaches a goal in"
                         : route.end == Route::End::kEnded ? "ends after"
                                                           : "repeats after",

@@ -230,7 +230,17 @@ std::string draw_heat_map(const HeatMap& map) {
                       std::clamp(24.0 * map.rows.size(), 210.0, 420.0)};
   const Point cell = {size.x / map.columns.size(), size.y / map.rows.size()};
   const auto text_of = map.shares ? percent_text : brief_number;
-  const ColourScale scale = scale_over(map.values);
+  ColourScale scale = scale_over(map.values);
+  // Chance alone spreads values over about twice their noise, and should leave them looking alike.
+  const double spare = std::max(20 * map.noise - (scale.high - scale.low), 0.0);
+  const double lowest =
+      scale.low < 0 ? scale.low - spare / 2 : std::max(scale.low - spare / 2, 0.0);
+  scale.high += spare - (scale.low - lowest);
+  scale.low = lowest;
+  if (map.shares && scale.high > 1 && scale_over(map.values).high <= 1) {
+    scale.low = std::max(scale.low - (scale.high - 1), 0.0);
+    scale.high = 1;
+  }
   std::string markup;
   std::string ring;
   for (std::size_t i = 0; i < map.values.size(); ++i) {

@@ -42,7 +42,8 @@ struct HeatMap {
   std::vector<std::string> columns;
   std::vector<std::string> rows;
   std::vector<double> values;  ///< Row after row.
-  std::size_t best;            ///< The one to ring.
+  double noise;      ///< About how far a value may be off. The colours span several times that.
+  std::size_t best;  ///< The one to ring, if there is one of that number.
 };
 
 /// Empty if no value is finite.

@@ -10,23 +10,29 @@ namespace qtab::report {
 namespace {
 
 std::string figure_card(const PolicyFigure& figure) {
-  const bool has_optimum = !figure.optimum.empty() && figure.optimum != "-";
   return element(
       "div", "",
       element("dt", "", escaped(capitalised(figure.label))) +
           element("dd", "figure", escaped(figure.value == "-" ? "unknown" : figure.value)) +
-          (has_optimum ? element("dd", "", escaped("optimum " + figure.optimum)) : ""));
+          (!figure.optimum.empty() ? element("dd", "", escaped("optimal policy " + figure.optimum))
+                                   : ""));
 }
 
 std::string verdict_box(const Assessment& assessment, const Settings& settings) {
   std::string cards;
-  for (const PolicyFigure& figure : policy_figures(assessment, settings))
+  for (const PolicyFigure& figure : policy_figures(assessment.score, assessment.optimal, settings))
     cards += figure_card(figure);
-  return element("p", assessment.gap <= kGoodGap ? "verdict good" : "verdict",
-                 escaped(gap_sentence(assessment))) +
+  const Verdict verdict = assessment.verdict;
+  return element("p",
+                 verdict == Verdict::kShort     ? "verdict"
+                 : verdict == Verdict::kUnknown ? "verdict plain"
+                                                : "verdict good",
+                 escaped(verdict_sentence(assessment))) +
          element("dl", "figures", cards) +
-         note(fmt::format("These are the {} policy's exact figures, worked out from the model.",
-                          assessment.policy.empty() ? "random" : "greedy")) +
+         note(fmt::format(
+             "These are the {} policy's exact figures, worked out from the model. {} {}",
+             assessment.policy.empty() ? "random" : "greedy", gap_sentence(assessment),
+             best_return_sentence(assessment.optimal, settings))) +
          warnings_list(assessment.warnings);
 }
 
@@ -113,10 +119,8 @@ std::string run_section(const Run& run, const Assessment* assessment, std::size_
                                 : note("No episode finished, so there are no curves.");
   Settings spent = run.settings;
   if (!run.finished()) spent.steps = totals.steps;
-  const bool has_command = run.world && run.first_table.empty();
-  return markup + recipe(settings_words(run.settings), has_command
-                                                           ? train_command(*run.world, spent)
-                                                           : std::vector<std::string>());
+  return markup + recipe(settings_words(run.settings),
+                         run.first_table.empty() ? train_recipe(run.world.get(), spent) : Recipe());
 }
 
 std::string evaluation_section(const World& world, const Settings& settings,

@@ -66,10 +66,12 @@ std::string chart_gallery(std::string_view title, const std::vector<Picture>& ch
   return charts.empty() ? "" : element("h3", "", escaped(title)) + element("div", "charts", markup);
 }
 
-std::string recipe(const std::vector<std::string>& settings,
-                   const std::vector<std::string>& command) {
+std::string recipe(const std::vector<std::string>& settings, const Recipe& again) {
+  const std::vector<std::string>& command = again.words;
   constexpr std::size_t kLongestCommand = 50'000;
-  const std::string line = fmt::format("{}", fmt::join(command, " "));
+  const std::string line =
+      fmt::format("{}{}{}", fmt::join(command, " "), again.in_python ? "  " : "",
+                  again.in_python ? kPythonRecipeNote : "");
   return element("h3", "", command.empty() ? "Settings" : "To run it again") +
          (command.empty() ? "" : element("pre", "command", escaped(line, kLongestCommand))) +
          note(fmt::format("In effect: {}", fmt::join(settings, " ")));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "qtab/view/command_line.h"
 #include "qtab/view/figure_text.h"
 #include "qtab/view/report.h"
 #include "view/report/chart.h"
@@ -28,8 +29,7 @@ std::string curve_name(Figure figure);
 std::string heading(const World* world, std::string_view topic, std::vector<std::string> facts);
 std::string warnings_list(const std::vector<Warning>& warnings);
 std::string chart_gallery(std::string_view title, const std::vector<Picture>& charts);
-/// The settings in effect, and the command if there is one.
-std::string recipe(const std::vector<std::string>& settings,
-                   const std::vector<std::string>& command);
+/// The settings in effect, and the way to run it again if there is one.
+std::string recipe(const std::vector<std::string>& settings, const Recipe& again);
 
 }  // namespace qtab::report

@@ -108,12 +108,14 @@ class SweepCharts {
                             dimensions_[1].name),
                 axis_label(1) + others_text(2),
                 axis_label(0),
-                "mean; rank 1 is ringed",
+                sweep_.leaders == 1 ? "mean; rank 1 is ringed" : "mean",
                 kFigures[figure].is_percentage(),
                 {},
                 {},
                 {},
-                0};
+                0,
+                kMaxCells};
+    std::vector<double> margins;
     const std::vector<std::size_t> best = places_of(best_);
     const std::vector<std::size_t> columns = shown_places(1);
     std::vector<std::size_t> key = best;
@@ -122,10 +124,14 @@ class SweepCharts {
       map.rows.push_back(dimensions_[0].values[key[0] = row]);
       for (const std::size_t column : columns) {
         key[1] = column;
-        if (key == best) map.best = map.values.size();
-        map.values.push_back(estimate(key, figure).mean);
+        if (key == best && sweep_.leaders == 1) map.best = map.values.size();
+        const Estimate cell = estimate(key, figure);
+        map.values.push_back(cell.mean);
+        if (cell.high >= cell.low) margins.push_back((cell.high - cell.low) / 2);
       }
     }
+    std::sort(margins.begin(), margins.end());
+    if (!margins.empty()) map.noise = quantile(margins, 0.5);
     return draw_heat_map(map);
   }
 

@@ -45,7 +45,7 @@ std::string ranking_table(const Sweep& sweep) {
   std::vector<std::string> titles = {"Rank"};
   for (const Setting* axis : axes) titles.push_back(axis->flag().substr(2));
   for (const Figure figure : figures) titles.push_back(figure_title(figure));
-  titles.insert(titles.end(), {"Runs failed", "Runs"});
+  titles.insert(titles.end(), {"Runs short", "Runs"});
 
   std::string rows;
   for (std::size_t rank = 1; rank <= listed.size(); ++rank) {
@@ -59,9 +59,8 @@ std::string ranking_table(const Sweep& sweep) {
         element("tr", rank <= sweep.leaders && sweep.leaders < listed.size() ? "leader" : "", row) +
         '\n';
   }
-  std::string remarks =
-      fmt::format("Means over seeds, with 95% intervals. A run has failed if its gap is over {}.",
-                  percent_text(sweep.plan.within));
+  std::string remarks = "Means over seeds, with 95% intervals." + rough_sentence(sweep) + ' ' +
+                        shortfall_sentence(sweep);
   if (rows.find("none in") != rows.npos) remarks += std::string(" ") + kMissingRunsNote;
   if (const auto& window = sweep.plan.window) {
     remarks += fmt::format(" Training figures cover episodes {} to {}.", window->first,
@@ -76,6 +75,11 @@ std::string ranking_table(const Sweep& sweep) {
 
 std::string winner_sentence(const Sweep& sweep) {
   const CellSummary& best = sweep.cells[sweep.ranking.front()];
+  if (sweep.leaders > 1 && best.runs > 1) {
+    return fmt::format("No clear winner: {} {} cells are level in {}.",
+                       sweep.is_level() ? "all" : "the first", count_text(sweep.leaders),
+                       figure_label(sweep.ranked_by));
+  }
   std::string name;
   for (const Setting* axis : varying_settings(sweep.plan.cells)) {
     name += fmt::format("{} {} {}", name.empty() ? "First:" : ",", axis->flag().substr(2),
@@ -101,8 +105,7 @@ std::string sweep_section(const World* world, const Sweep& sweep) {
   return markup + warnings_list(sweep.warnings) + element("h3", "", "The ranking") +
          ranking_table(sweep) +
          chart_gallery("Means over seeds, with 95% intervals", sweep_charts(world, sweep)) +
-         recipe(shared_settings(sweep.plan),
-                world != nullptr ? sweep_command(*world, sweep.plan) : std::vector<std::string>());
+         recipe(shared_settings(sweep.plan), sweep_recipe(world, sweep.plan));
 }
 
 }  // namespace qtab::report

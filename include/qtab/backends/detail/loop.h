@@ -12,7 +12,7 @@ namespace qtab {
 template <class A, bool kFast, class World>
 [[gnu::noinline]] void take_steps(RunState& run, World world, const StepRequest& request,
                                   const LoopFlags& flags) {
-  const Hyperparameters<Scalar> hyper = hyperparameters_of(request.settings);
+  const Hyperparameters<Scalar> hyper = hyperparameters_of(request.settings, run.survey);
   const Pause pause = request.pause;
   if constexpr (!kFast) run.table.refresh();
   Learner<A, kFast> learner(run, flags, hyper, request.observer);

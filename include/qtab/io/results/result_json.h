@@ -11,7 +11,7 @@ namespace qtab {
 
 struct JsonOutput {
   Sink sink;
-  bool brief = false;  ///< Leaves out `q` and `policy`.
+  bool brief = false;  ///< Leaves out `q`, `policy` and `values`.
 };
 
 void write_training_json(const Run& run, const Training& training, const Assessment& assessment,
@@ -20,7 +20,8 @@ void write_solution_json(const World& world, const Settings& settings, const Exa
                          const std::vector<Warning>& warnings, const JsonOutput& output);
 /// An empty `q` stands for the random policy.
 void write_evaluation_json(const World& world, const Settings& settings, std::span<const double> q,
-                           const Assessment& assessment, const JsonOutput& output);
+                           const Assessment& assessment, const Effort& effort,
+                           const JsonOutput& output);
 /// `assessment` is null for an agent with no world.
 void write_agent_json(const Run& run, const Assessment* assessment, std::optional<State> state,
                       const JsonOutput& output);

@@ -72,6 +72,13 @@ struct PausePoint {
 using RunTotals = Totals<Scalar>;
 using Pause = PausePoint<Scalar>;
 
+constexpr std::size_t bytes_in_fields(const Progress<Scalar>& progress) {
+  std::size_t bytes = 0;
+  Progress<Scalar>::fields([&](auto, auto field) { bytes += sizeof field; }, progress);
+  return bytes;
+}
+static_assert(bytes_in_fields({}) == sizeof(Progress<Scalar>), "list every member in `fields`");
+
 /// A count of episodes or steps that no run reaches.
 inline constexpr std::uint64_t kNever = std::uint64_t{1} << 62;
 

@@ -29,6 +29,7 @@ QTAB_INLINE bool worth_doing(bool mask) { return mask; }
 QTAB_INLINE bool has_bit(std::uint64_t word, std::uint64_t bit) { return (word & bit) != 0; }
 
 QTAB_INLINE double larger(double a, double b) { return a > b ? a : b; }
+QTAB_INLINE double smaller(double a, double b) { return a < b ? a : b; }
 QTAB_INLINE double square_root(double x) { return std::sqrt(x); }
 QTAB_INLINE std::uint64_t to_bits(double x) { return std::bit_cast<std::uint64_t>(x); }
 QTAB_INLINE double from_bits(std::uint64_t bits) { return std::bit_cast<double>(bits); }
