@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+#include <typeinfo>
+#include <utility>
 
 #include "qtab/view/run_text.h"
 
@@ -26,8 +28,11 @@ Palette palette_for(int descriptor) {
   return {is_terminal(descriptor) && (no_colour == nullptr || *no_colour == 0)};
 }
 
-[[noreturn]] void fail_to_print() {
-  throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+/// From a flush that came before a note, which was no time to fail.
+int unreported_error = 0;
+
+[[noreturn]] void fail_to_print(int error = errno) {
+  throw std::system_error(error, std::generic_category(), "cannot write to standard output");
 }
 
 void print_to_stdout(std::string_view text) {
@@ -38,12 +43,48 @@ void print_to_stdout(std::string_view text) {
 
 void flush_output() {
   if (std::fflush(stdout) != 0) fail_to_print();
+  if (unreported_error != 0) fail_to_print(std::exchange(unreported_error, 0));
+}
+
+bool is_closed_pipe(const std::exception& error) {
+  const auto* failure = dynamic_cast<const std::system_error*>(&error);
+  return failure != nullptr && failure->code() == std::errc::broken_pipe;
 }
 
 Console::Console()
-    : out(print_to_stdout),
+    : out([this](std::string_view text) {
+        if (can_print_) can_print_ = attempt([&] { print_to_stdout(text); });
+      }),
       palette(palette_for(STDOUT_FILENO)),
-      on_terminal(is_terminal(STDOUT_FILENO)) {}
+      on_terminal(is_terminal(STDOUT_FILENO)),
+      progress_(is_terminal(STDERR_FILENO)) {}
+
+void Console::give_up_standard_output() {
+  out = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); };
+  palette = palette_for(STDERR_FILENO);
+}
+
+bool Console::attempt(const std::function<void()>& write) {
+  try {
+    write();
+    return true;
+  } catch (const std::runtime_error& error) {
+    if (!has_files) throw;
+    // A reader that has seen enough, as `head` does, is no news. A rescue file would be.
+    if (is_closed_pipe(error) && typeid(error) == typeid(std::system_error)) {
+      reader_left = true;
+    } else {
+      failed = true;
+      note(fmt::format("qtab: {}\n", error.what()));
+    }
+    return false;
+  }
+}
+
+void Console::finish() {
+  end_progress();
+  if (can_print_) attempt(flush_output);
+}
 
 void Console::show(std::string_view text) const {
   if (!json) print(text);
@@ -51,14 +92,15 @@ void Console::show(std::string_view text) const {
 
 void Console::result(const std::function<void(const JsonOutput&)>& write_json,
                      const std::function<std::string()>& text) {
-  end_progress();
   if (json_copy) write_json({json_copy, brief});
-  json ? write_json({out, brief}) : print(text());
+  const std::string words = json ? "" : text();
+  end_progress();
+  json ? write_json({out, brief}) : print(words);
 }
 
 void Console::note(const std::string& text) {
   end_progress();
-  flush_output();
+  if (std::fflush(stdout) != 0) unreported_error = errno;
   std::fputs(text.c_str(), stderr);
 }
 
@@ -66,22 +108,6 @@ void Console::warn(const std::vector<Warning>& warnings) {
   for (const Warning& warning : warnings) {
     note('\n' + warning_text(warning, palette_for(STDERR_FILENO)));
   }
-}
-
-void Console::progress(std::string_view what, double share_done) {
-  const double seconds = watch_.seconds();
-  const bool in_place = is_terminal(STDERR_FILENO);
-  if (seconds < (in_place ? 0.4 : last_progress_ + std::max(2.0, last_progress_ / 4))) return;
-  last_progress_ = seconds;
-  const std::string left =
-      share_done > 0 ? fmt::format(", about {:.0f} s left", seconds * (1 / share_done - 1)) : "";
-  const std::string line = fmt::format("{}: {:.0f}%{}", what, 100 * share_done, left);
-  std::fputs((in_place ? fmt::format("\r{:60}", line) : line + '\n').c_str(), stderr);
-  progress_showing_ = in_place;
-}
-
-void Console::end_progress() {
-  if (std::exchange(progress_showing_, false)) fmt::print(stderr, "\r{:60}\r", "");
 }
 
 }  // namespace qtab::cli

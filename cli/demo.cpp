@@ -151,7 +151,7 @@ void perform(const Demo& demo, const Arguments& arguments, Console& console) {
   const auto rows = figure_rows(figures);
   if (arguments.has("--report")) {
     report.add_table("Side by side", rows);
-    write_file(arguments.text("--report"), report.html());
+    write_output(arguments.text("--report"), console, report.html());
   }
   print_result(console, document,
                fmt::format("\n{}\n{}{}\n{}", console.palette(Ink::kBold, "Side by side"),
@@ -165,7 +165,7 @@ void run_demo(const Arguments& arguments, Console& console) {
   const std::vector<Demo> demos = all_demos();
   if (arguments.operands.empty() && !arguments.has("--report")) return list_demos(demos, console);
   const std::string& name = arguments.operand("a demo to report on");
-  check_outputs(arguments, {"--report"});
+  check_outputs(arguments, {"--report"}, console);
   std::vector<std::string> names;
   for (const Demo& demo : demos) {
     if (demo.name == name) return perform(demo, arguments, console);

@@ -5,6 +5,7 @@ namespace qtab::cli {
 namespace {
 
 void run_eval(const Arguments& arguments, Console& console) {
+  console.progress("Judging");
   const ChosenPolicy chosen = open_policy(arguments);
   const World& world = *chosen.world;
   const Settings& settings = chosen.settings;

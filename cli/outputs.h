@@ -5,16 +5,29 @@
 namespace qtab::cli {
 
 /// Fails now, before any work, if an output cannot be written, or would overwrite an input or
-/// another output. Only --out may name the file of --resume.
-void check_outputs(const Arguments& arguments, const std::vector<std::string>& output_flags);
+/// another output. Only --out may name the file of --resume. An output that takes standard output
+/// has it alone, and the text moves to standard error.
+void check_outputs(const Arguments& arguments, const std::vector<std::string>& output_flags,
+                   Console& console);
 
-/// Writes to a file whole, or to standard output for "-".
-void write_output(const std::string& path, Console& console,
-                  const std::function<void(const Sink&)>& write);
+bool is_standard_output(const std::string& path);
 
-/// A new name for work that was given none: in this folder if it can be written, else in the
-/// temporary one.
-std::string rescue_path(const std::string& extension);
+/// Writes a file whole. If that fails, the other outputs are still written.
+void write_output(const std::string& path, Console& console, std::string_view bytes);
+
+/// An output that grows during the work. If it fails it is dropped, and the work goes on.
+class GrowingOutput {
+ public:
+  GrowingOutput(const std::string& path, Console& console) : console_(console), file_(path) {}
+
+  Sink sink();
+  void checkpoint();
+  void commit();
+
+ private:
+  Console& console_;
+  std::optional<OutputFile> file_;
+};
 
 /// Saves long work twice a minute.
 class Checkpoints {

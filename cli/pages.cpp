@@ -4,12 +4,23 @@
 
 #include <filesystem>
 
+#include "outputs.h"
+
 namespace qtab::cli {
 namespace {
 
-void write_pictures(const std::filesystem::path& folder, const std::vector<Picture>& pictures) {
-  std::filesystem::create_directory(folder);
-  for (const auto& [name, svg] : pictures) write_file(folder / (name + ".svg"), svg);
+void write_pictures(const std::filesystem::path& folder, Console& console,
+                    const std::vector<Picture>& pictures) {
+  console.attempt([&] {
+    std::filesystem::create_directory(folder);
+    for (const auto& [name, svg] : pictures) write_file(folder / (name + ".svg"), svg);
+  });
+}
+
+void begin_pages(const Arguments& arguments, Console& console) {
+  if (arguments.has("--svg") || arguments.has("--report") || console.report != nullptr) {
+    console.progress("Reporting");
+  }
 }
 
 }  // namespace
@@ -38,20 +49,22 @@ void check_picture_folder(const Arguments& arguments) {
 
 void write_pages(const Arguments& arguments, Console& console, const Run& run,
                  const Assessment* assessment) {
+  begin_pages(arguments, console);
   if (arguments.has("--svg"))
-    write_pictures(arguments.text("--svg"), run_pictures(run, assessment));
+    write_pictures(arguments.text("--svg"), console, run_pictures(run, assessment));
   if (arguments.has("--report")) {
-    write_file(arguments.text("--report"), run_report(run, assessment, &stop_flag));
+    write_output(arguments.text("--report"), console, run_report(run, assessment, &stop_flag));
   }
   if (console.report != nullptr) console.report->add_run(run, assessment, &stop_flag);
 }
 
 void write_pages(const Arguments& arguments, Console& console, const World& world,
                  const Sweep& sweep) {
+  begin_pages(arguments, console);
   if (arguments.has("--svg"))
-    write_pictures(arguments.text("--svg"), sweep_pictures(&world, sweep));
+    write_pictures(arguments.text("--svg"), console, sweep_pictures(&world, sweep));
   if (arguments.has("--report"))
-    write_file(arguments.text("--report"), sweep_report(&world, sweep));
+    write_output(arguments.text("--report"), console, sweep_report(&world, sweep));
   if (console.report != nullptr) console.report->add_sweep(&world, sweep);
 }
 

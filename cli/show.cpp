@@ -12,23 +12,22 @@ namespace {
 
 void run_show(const Arguments& arguments, Console& console) {
   constexpr std::size_t kMostRows = 500;
-  const std::string csv = arguments.text("--csv");
-  check_outputs(arguments, csv == "-" ? std::vector<std::string>{"--report"}
-                                      : std::vector<std::string>{"--csv", "--report"});
+  check_outputs(arguments, {"--csv", "--report"}, console);
   check_picture_folder(arguments);
-  if (csv == "-" && console.json) throw InputError("--csv - and --json both take standard output");
+  const bool table_only = is_standard_output(arguments.text("--csv"));
+  console.progress("Judging");
   const Run run = load_agent(arguments.operand("a saved agent"));
   const auto world = run.world ? run.world : stand_in_world(run.state.table);
   std::optional<State> state;
   if (arguments.has("--state")) state = world->find_state(arguments.text("--state"));
   if (arguments.has("--csv")) {
-    write_output(csv, console, [&](const Sink& sink) { sink(table_csv(*world, run.q())); });
-    if (csv == "-" && !arguments.has("--report") && !arguments.has("--svg")) return;
+    write_output(arguments.text("--csv"), console, table_csv(*world, run.q()));
+    if (table_only && !arguments.has("--report") && !arguments.has("--svg")) return;
   }
   std::optional<Assessment> assessment;
   if (run.world) assessment = assess(run, arguments.effort(run.totals().steps));
   write_pages(arguments, console, run, assessment ? &*assessment : nullptr);
-  if (csv == "-") return;
+  if (table_only) return;
   const auto text = [&] {
     const Palette& palette = console.palette;
     const std::string heading =
@@ -59,7 +58,7 @@ Command show_command() {
           {"show agent.safetensors", "show agent.safetensors --state 14",
            "show agent.safetensors --csv table.csv"},
           {{"--state", "S", "Each action's learned and exact value, visits and outcomes there"},
-           {"--csv", "FILE", "Write the Q-table; - is standard output"},
+           {"--csv", "FILE", "Write the Q-table"},
            report_flag(),
            svg_flag(),
            exact_flag()},

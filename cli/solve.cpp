@@ -9,7 +9,8 @@ namespace {
 void run_solve(const Arguments& arguments, Console& console) {
   constexpr std::size_t kMostRows = 64;
   const Settings given = with_assignments({}, arguments.settings);
-  check_outputs(arguments, {"--csv"});
+  check_outputs(arguments, {"--csv"}, console);
+  console.progress("Solving");
   const auto world = arguments.world();
   const Settings settings = resolve(given, outline_of(world->model));
   const Effort effort = arguments.effort(kJudgingSteps);
@@ -18,7 +19,7 @@ void run_solve(const Arguments& arguments, Console& console) {
   const auto warnings =
       diagnose_solution(*world, answer, settings.gamma, *settings.max_steps, effort);
   if (arguments.has("--csv")) {
-    write_file(arguments.text("--csv"), table_csv(*world, answer.solution.q));
+    write_output(arguments.text("--csv"), console, table_csv(*world, answer.solution.q));
   }
   if (console.report != nullptr) {
     console.report->add_evaluation(

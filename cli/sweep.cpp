@@ -48,19 +48,19 @@ SweepPlan plan_of(const Arguments& arguments, const World& world) {
 }
 
 void run_sweep(const Arguments& arguments, Console& console) {
-  check_outputs(arguments, {"--csv", "--report"});
+  check_outputs(arguments, {"--csv", "--report"}, console);
   check_picture_folder(arguments);
   const auto world = arguments.world();
   const SweepPlan plan = plan_of(arguments, *world);
   SweepOptions options{.threads = arguments.count("--threads", 0, 1, kMaxThreads),
                        .instruction_set = arguments.text("--simd"),
                        .stop = &stop_flag};
-  std::optional<OutputFile> csv_file;
+  std::optional<GrowingOutput> csv_file;
   std::optional<SweepCsv> csv;
   std::uint64_t rows = 0;
   if (arguments.has("--csv")) {
-    csv_file.emplace(arguments.text("--csv"));
-    csv.emplace(plan, [&](std::string_view row) { csv_file->write(row); });
+    csv_file.emplace(arguments.text("--csv"), console);
+    csv.emplace(plan, csv_file->sink());
     options.on_run = [&](std::uint64_t index, const FigureValues& figures) {
       csv->add(index, figures);
       ++rows;
@@ -74,6 +74,7 @@ void run_sweep(const Arguments& arguments, Console& console) {
     checkpoints.tick();
   };
   console.show(sweep_heading(world.get(), plan, console.palette));
+  console.progress("Solving");
   Sweep result = sweep(*world, plan, options);
   // An old file is worth more than a header with no rows.
   if (rows > 0) csv_file->commit();

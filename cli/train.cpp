@@ -29,7 +29,8 @@ Run resumed_run(const Arguments& arguments) {
 std::string earlier_curve(const Arguments& arguments) {
   constexpr std::size_t kMaxCurveBytes = std::size_t{16} << 30;
   const std::string path = arguments.text("--curve");
-  const bool goes_on = arguments.has("--resume") && std::filesystem::is_regular_file(path);
+  const bool goes_on =
+      arguments.has("--resume") && !is_stream(path) && std::filesystem::exists(path);
   return goes_on ? read_file(path, kMaxCurveBytes) : "";
 }
 
@@ -46,25 +47,53 @@ void note_on_resuming(const Arguments& arguments, const Run& run, const Assessme
              " \\"));
 }
 
+/// Keeps an agent on disk: in the file of --out if it can, else in a rescue file.
+class AgentKeeper {
+ public:
+  AgentKeeper(const Run& run, const Arguments& arguments, Console& console)
+      : run_(run), out_(arguments.text("--out")), console_(console) {}
+
+  /// Returns where it is. A stream cannot be written again, so it gets only the finished agent.
+  std::string save_unfinished() {
+    try {
+      if (!out_.empty() && !is_stream(out_)) {
+        save_agent(run_, out_);
+        return out_;
+      }
+    } catch (const std::runtime_error& error) {
+      console_.note(fmt::format("qtab: {}\n", error.what()));
+    }
+    if (rescue_.empty()) return rescue_ = rescue_agent(run_);
+    save_agent(run_, rescue_);
+    return rescue_;
+  }
+
+  void save_finished() {
+    if (!out_.empty() && !console_.attempt([&] { save_or_rescue_agent(run_, out_); })) return;
+    std::error_code ignored;
+    std::filesystem::remove(rescue_, ignored);
+  }
+
+ private:
+  const Run& run_;
+  std::string out_;
+  Console& console_;
+  std::string rescue_;
+};
+
 /// Trains, and keeps the agent on disk whether the run ends, is interrupted or is killed.
 Training train_and_keep(Run& run, const Arguments& arguments, Console& console) {
-  const bool named = arguments.has("--out");
-  std::string path = arguments.text("--out");
-  const auto save = [&] {
-    if (path.empty()) path = rescue_path("safetensors");
-    save_agent(run, path);
-  };
-  std::optional<OutputFile> curve_file;
+  AgentKeeper keeper(run, arguments, console);
+  std::optional<GrowingOutput> curve_file;
   std::optional<CurveCsv> curve;
   TrainOptions options{.window = arguments.window("--window"), .stop = &stop_flag};
   if (arguments.has("--curve")) {
-    curve_file.emplace(arguments.text("--curve"));
-    curve.emplace(
-        run, [&](std::string_view row) { curve_file->write(row); }, earlier_curve(arguments));
+    curve_file.emplace(arguments.text("--curve"), console);
+    curve.emplace(run, curve_file->sink(), earlier_curve(arguments));
     options.watchers.push_back(&*curve);
   }
   Checkpoints checkpoints(console, [&] {
-    save();
+    keeper.save_unfinished();
     if (curve_file) curve_file->checkpoint();
   });
   const double done_before = share_done(run.totals(), run.settings);
@@ -75,7 +104,8 @@ Training train_and_keep(Run& run, const Arguments& arguments, Console& console) 
   };
   const Training training = train(run, options);
   console.end_progress();
-  if (named || training.interrupted) save();
+  if (!training.interrupted) keeper.save_finished();
+  const std::string path = training.interrupted ? keeper.save_unfinished() : "";
   if (curve_file) curve_file->commit();
   if (training.interrupted) {
     std::string again = fmt::format("qtab train --resume {0} --out {0}", shell_word(path));
@@ -87,13 +117,16 @@ Training train_and_keep(Run& run, const Arguments& arguments, Console& console) 
                              counted(run.totals().steps, "step"), again));
     throw Interrupted();
   }
-  if (!named && !path.empty()) std::filesystem::remove(path);
   return training;
 }
 
 void run_train(const Arguments& arguments, Console& console) {
   const Settings given = with_assignments({}, arguments.settings);
-  check_outputs(arguments, {"--out", "--curve", "--report"});
+  check_outputs(arguments, {"--out", "--curve", "--report"}, console);
+  if (is_standard_output(arguments.text("--out"))) {
+    if (console.on_terminal) throw InputError("a saved agent is not text; send --out to a file");
+    console.has_files = true;  // If the reader goes, there is a rescue file to write and name.
+  }
   check_picture_folder(arguments);
   Run run =
       arguments.has("--resume") ? resumed_run(arguments) : start_run(arguments.world(), given);
@@ -101,6 +134,7 @@ void run_train(const Arguments& arguments, Console& console) {
   console.show(run_heading(run, console.palette));
   const Training training = train_and_keep(run, arguments, console);
 
+  console.progress("Judging");
   Assessment assessment = assess(run, arguments.effort(run.totals().steps));
   for (Warning& unused : unused_settings(arguments.setting_names(), {&run.settings, 1})) {
     assessment.warnings.push_back(std::move(unused));

@@ -24,16 +24,16 @@ void run_worlds(const Arguments& /*arguments*/, Console& console) {
 }
 
 /// The file of --out, checked, or "-".
-std::string destination(const Arguments& arguments) {
+std::string destination(const Arguments& arguments, Console& console) {
   std::string path = arguments.text("--out", "-");
-  if (path != "-") check_outputs(arguments, {"--out"});
+  if (!is_standard_output(path)) check_outputs(arguments, {"--out"}, console);
   return path;
 }
 
 void run_export(const Arguments& arguments, Console& console) {
-  const std::string path = destination(arguments);
+  const std::string path = destination(arguments, console);
   const auto world = arguments.world();
-  write_output(path, console, [&](const Sink& sink) { export_world(*world, sink); });
+  write_file(path, [&](const Sink& sink) { export_world(*world, sink); });
 }
 
 void run_generate(const Arguments& arguments, Console& console) {
@@ -54,7 +54,7 @@ void run_generate(const Arguments& arguments, Console& console) {
   const std::uint64_t seed = with_assignments({}, arguments.settings).seed;
   const double holes = arguments.number("--holes", 0.2, 0, 1);
   const std::uint64_t outcomes = arguments.count("--outcomes", 3, 1, kMaxStates);
-  write_output(destination(arguments), console, [&](const Sink& sink) {
+  write_file(destination(arguments, console), [&](const Sink& sink) {
     if (kind == "mdp") return export_world(generate_mdp(rows, columns, outcomes, seed), sink);
     sink(kind == "lake" ? generate_lake(rows, columns, holes, seed)
                         : generate_maze(rows, columns, seed));

@@ -208,7 +208,8 @@ void bind_runs(nb::module_& module) {
             return tuple_of(training);
           },
           nb::arg().none(), nb::arg())
-      .def("save", save_agent, WithoutGil())
+      .def("save", save_or_rescue_agent, WithoutGil())
+      .def("copy", [](const Run& run) { return run; })
       .def("to_bytes", [](const Run& run) {
         // With the GIL held, since an agent's run may be changing on another thread.
         std::string bytes;
@@ -217,6 +218,7 @@ void bind_runs(nb::module_& module) {
       });
   module.def("start_run", started_in, nb::arg(), nb::arg(), nb::arg().none(), WithoutGil());
   module.def("start_run", started, nb::arg(), nb::arg(), nb::arg().none(), WithoutGil());
+  module.def("load_run", load_agent, WithoutGil());
   module.def("parse_run", [](const nb::bytes& bytes, const std::string& name) {
     const std::string_view content = view_of(bytes);
     const nb::gil_scoped_release released;

@@ -59,7 +59,8 @@ class Agent(_core.Agent):
         return _around(cls, read_run(path))
 
     def save(self, path: Path) -> None:
-        _core.write_file(os.fspath(path), self._run.to_bytes())
+        """As `Run.save`."""
+        self._run.copy().save(os.fspath(path))  # Another thread may go on learning meanwhile.
 
     @property
     def epsilon(self) -> float:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import html
 import os
-import pathlib
 from functools import cached_property
 from typing import Any, Literal
 
@@ -101,7 +100,10 @@ class Run:
         return self._spaces.observations.number_of(observation)
 
     def save(self, path: Path) -> None:
-        """Writes a safetensors file, which `qtab.load` and the command both open."""
+        """Writes a safetensors file, which `qtab.load` and the command both open.
+
+        If that fails, the error names a rescue file that has the run.
+        """
         self._run.save(os.fspath(path))
 
     def report(self, path: Path, progress: Progress = True) -> None:
@@ -156,7 +158,8 @@ class Run:
 
 
 def read_run(path: Path) -> _core.Run:
-    return _core.parse_run(pathlib.Path(path).read_bytes(), os.fspath(path))
+    os.stat(path)  # Raises FileNotFoundError, as Python programs expect.
+    return _core.load_run(os.fspath(path))
 
 
 def load(path: Path) -> Run:

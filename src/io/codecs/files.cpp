@@ -1,130 +1,103 @@
 #include "qtab/io/codecs/files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstdio>
+#include <algorithm>
 #include <filesystem>
-#include <memory>
 #include <random>
-#include <system_error>
 
-#include "qtab/model/errors.h"
+#include "io/codecs/refuse_path.h"
 
 namespace qtab {
 namespace {
 
-constexpr std::size_t kFileChunk = std::size_t{1} << 16;
+/// A `std::system_error` whose message goes on after the system's own words.
+class RescuedError : public std::system_error {
+ public:
+  RescuedError(std::error_code code, const std::string& message)
+      : std::system_error(code), message_(message) {}
+  const char* what() const noexcept override { return message_.what(); }
 
-[[noreturn]] void refuse_path(std::string_view verb, const std::string& path, int error = errno) {
-  throw InputError(
-      fmt::format("cannot {} {}: {}", verb, quote(path), std::generic_category().message(error)));
-}
-
-bool is_device_or_pipe(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::is_other(path, ignored);
-}
+ private:
+  std::runtime_error message_;
+};
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::size_t max_bytes) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             std::fclose);
-  struct stat status {};
-  if (!file || fstat(fileno(file.get()), &status) != 0) refuse_path("read", path);
-  std::string bytes;
+InputFile::InputFile(std::string path, std::size_t max_bytes)
+    : path_(std::move(path)),
+      max_bytes_(max_bytes),
+      file_(std::fopen(path_.c_str(), "rb"), std::fclose) {
+  if (!file_) refuse_path("read", path_);
+}
+
+const std::string& InputFile::read_to(std::size_t count) {
+  constexpr std::size_t kChunk = std::size_t{1} << 16;
+  std::error_code sizeless;
+  const std::size_t size = std::filesystem::file_size(path_, sizeless);
   // A pipe has no size, so it is read in chunks until it ends or passes the limit.
-  for (std::size_t wanted = status.st_size; wanted <= max_bytes; wanted = bytes.size()) {
+  for (std::size_t known = sizeless ? 0 : std::min(size, count);; known = bytes.size()) {
+    if (known > max_bytes_) {
+      throw InputError(fmt::format("{} is past the limit of {} MiB for this kind of file",
+                                   quote(path_), max_bytes_ >> 20));
+    }
     const std::size_t had = bytes.size();
-    bytes.resize(wanted + kFileChunk);
-    bytes.resize(had + std::fread(bytes.data() + had, 1, bytes.size() - had, file.get()));
-    if (std::ferror(file.get()) != 0) refuse_path("read", path);
-    if (std::feof(file.get()) != 0 && bytes.size() <= max_bytes) return bytes;
-  }
-  throw InputError(fmt::format("{} is past the limit of {} MiB for this kind of file", quote(path),
-                               max_bytes >> 20));
-}
-
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  if (is_device_or_pipe(path_)) {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-    if (descriptor_ < 0) refuse_path("write", path_);
-    return;
-  }
-  struct stat old {};
-  const bool exists = stat(path_.c_str(), &old) == 0;
-  if (!exists && (errno != ENOENT || path_.empty())) refuse_path("write", path_);
-  if (exists && S_ISDIR(old.st_mode)) refuse_path("write", path_, EISDIR);
-  if (exists && access(path_.c_str(), W_OK) != 0) refuse_path("write", path_);
-  // Through a link, it is the linked file that is replaced.
-  const auto destination =
-      exists ? std::filesystem::canonical(path_) : std::filesystem::path(path_);
-  destination_ = destination;
-  temporary_ = destination.parent_path() / fmt::format(".qtab-{:08x}.tmp", std::random_device()());
-  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) refuse_path("write", path_);
-  if (exists) fchmod(descriptor_, old.st_mode & 0777);
-}
-
-OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
-}
-
-void OutputFile::fail() const {
-  const int error = errno;
-  throw std::system_error(error, std::generic_category(), "cannot write " + quote(path_));
-}
-
-void OutputFile::flush(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const auto written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail();
-    if (written > 0) bytes.remove_prefix(written);
+    if (had >= count || std::feof(file_.get()) != 0) return bytes;
+    bytes.resize(std::min(std::max(known, had) + kChunk, count));
+    bytes.resize(had + std::fread(bytes.data() + had, 1, bytes.size() - had, file_.get()));
+    if (std::ferror(file_.get()) != 0) refuse_path("read", path_);
   }
 }
 
-void OutputFile::write(std::string_view bytes) {
-  if (buffer_.size() + bytes.size() <= kFileChunk) {
-    buffer_ += bytes;
-    return;
-  }
-  flush(buffer_);
-  buffer_.clear();
-  flush(bytes);
+std::string read_file(const std::string& path, std::size_t max_bytes) {
+  InputFile file(path, max_bytes);
+  file.read_to(std::string::npos);
+  return std::move(file.bytes);
 }
 
-void OutputFile::commit() {
-  flush(buffer_);
-  buffer_.clear();
-  if (temporary_.empty()) return;
-  if (fsync(descriptor_) != 0 || rename(temporary_.c_str(), destination_.c_str()) != 0) fail();
-  temporary_.clear();
-}
-
-void OutputFile::checkpoint() {
-  if (temporary_.empty()) return;
-  flush(buffer_);
-  buffer_.clear();
-  OutputFile copy(path_);
-  std::filesystem::copy_file(temporary_, copy.temporary_,
-                             std::filesystem::copy_options::overwrite_existing);
-  copy.commit();
-}
-
-void write_file(const std::string& path, std::string_view bytes) {
+void write_file(const std::string& path, const Contents& contents) {
   OutputFile file(path);
-  file.write(bytes);
+  contents([&](std::string_view bytes) { file.write(bytes); });
   file.commit();
 }
 
-void check_writable(const std::string& path) {
-  // Opening and closing a pipe would end it for its reader.
-  if (!is_device_or_pipe(path)) const OutputFile probe(path);
+void write_file(const std::string& path, std::string_view bytes) {
+  write_file(path, [&](const Sink& sink) { sink(bytes); });
+}
+
+std::string write_rescue_file(const std::string& extension, const Contents& contents) {
+  const auto write_in = [&](const std::filesystem::path& folder) {
+    std::string path;
+    do {
+      path = folder /
+             fmt::format("qtab-unfinished-{}.{}", std::random_device()() % 1'000'000, extension);
+    } while (std::filesystem::exists(path));
+    write_file(path, contents);
+    return path;
+  };
+  try {
+    return write_in("");
+  } catch (const std::runtime_error&) {
+    return write_in(std::filesystem::temp_directory_path());
+  }
+}
+
+void write_or_rescue(const std::string& path, const std::string& extension,
+                     const Contents& contents) {
+  const auto after_rescue = [&](const std::string& fault) {
+    try {
+      return fault + "; saved as " + printable(write_rescue_file(extension, contents)) + " instead";
+    } catch (const std::runtime_error&) {
+      return fault + "; no rescue file could be written either";
+    }
+  };
+  try {
+    write_file(path, contents);
+  } catch (const InputError& error) {
+    throw InputError(after_rescue(error.what()));
+  } catch (const std::system_error& error) {
+    throw RescuedError(error.code(), after_rescue(error.what()));
+  }
 }
 
 }  // namespace qtab

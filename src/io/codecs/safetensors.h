@@ -38,19 +38,16 @@ class TensorWriter {
   std::vector<Tensor> tensors_;
 };
 
-/// Reads it. Every fault is an `InputError`.
-class TensorReader {
+/// What a file's first bytes say of the rest. Here and in reading, every fault is an `InputError`.
+class TensorHeader {
  public:
-  explicit TensorReader(std::string_view bytes);
+  static constexpr std::size_t kFirstBytes = 9;
+  /// The header's size, from the file's first `kFirstBytes`.
+  static std::size_t size_from(std::string_view bytes);
 
-  /// A tensor's bytes as items; none if it is absent.
-  template <class Item>
-  std::vector<Item> items(const std::string& name, const char* dtype) const {
-    const std::string_view bytes = bytes_of(name, dtype, sizeof(Item));
-    std::vector<Item> result(bytes.size() / sizeof(Item));
-    if (!bytes.empty()) std::memcpy(static_cast<void*>(result.data()), bytes.data(), bytes.size());
-    return result;
-  }
+  explicit TensorHeader(std::string_view bytes);
+
+  std::size_t file_size() const { return file_size_; }
 
   /// Each tensor's name and type.
   std::map<std::string, std::string> dtypes() const;
@@ -58,15 +55,42 @@ class TensorReader {
   /// "" if it is absent.
   std::string text(const std::string& key) const;
 
- private:
+ protected:
   struct Tensor {
     std::string dtype;
-    std::string_view bytes;
+    std::vector<std::uint64_t> shape;
+    std::size_t begin;  ///< In the file.
+    std::size_t end;
   };
-  std::string_view bytes_of(const std::string& name, const char* dtype, std::size_t item) const;
-
   std::map<std::string, Tensor> tensors_;
+
+ private:
   std::map<std::string, std::string> metadata_;
+  std::size_t file_size_;
+};
+
+/// Reads a whole file, which must end with its last tensor.
+class TensorReader : public TensorHeader {
+ public:
+  static constexpr std::size_t kAnyRows = 0;
+
+  explicit TensorReader(std::string_view bytes);
+
+  /// A matrix whose rows are `per_row` items long; none if it is absent.
+  template <class Item>
+  std::vector<Item> items(const std::string& name, const char* dtype,
+                          std::size_t per_row = 1) const {
+    const std::string_view bytes = bytes_of(name, dtype, per_row * sizeof(Item));
+    std::vector<Item> result(bytes.size() / sizeof(Item));
+    if (!bytes.empty()) std::memcpy(static_cast<void*>(result.data()), bytes.data(), bytes.size());
+    return result;
+  }
+
+ private:
+  std::string_view bytes_of(const std::string& name, const char* dtype,
+                            std::size_t row_bytes) const;
+
+  std::string_view bytes_;
 };
 
 }  // namespace qtab

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kMaxAgentBytes = std::size_t{32} << 30;
 constexpr const char* kAgentFormat = "qtab-agent";
+constexpr const char* kAgentExtension = "safetensors";
 
 void add_table(TensorWriter& file, const std::string& name, const Table& table) {
   file.add(name, "F64", table.values(), table.actions());
@@ -56,8 +57,9 @@ Table stored_table(const TensorReader& file, const std::string& name, const Run&
   const std::size_t states = stored_count(file, "states");
   const std::size_t actions = stored_count(file, "actions");
   check_size(states, actions);
-  auto values = file.items<double>(name, "F64");
-  auto masked = file.items<double>(name + (is_format_1(file) ? ".shelved" : ".masked"), "F64");
+  auto values = file.items<double>(name, "F64", actions);
+  auto masked =
+      file.items<double>(name + (is_format_1(file) ? ".shelved" : ".masked"), "F64", actions);
   require(values.size() == states * actions, "table");
   require(masked.empty() || (!run.world && masked.size() == values.size()), "table");
   for (std::size_t pair = 0; pair < values.size(); ++pair) {
@@ -113,7 +115,7 @@ void read_arrays(const TensorReader& file, Run& run) {
                   quote(named.arrays.begin()->first)));
 }
 
-Run stored_run(const TensorReader& file) {
+void check_format(const TensorHeader& file) {
   if (file.text("format") != kAgentFormat) {
     throw InputError("it is a safetensors file, but qtab did not save it");
   }
@@ -122,15 +124,19 @@ Run stored_run(const TensorReader& file) {
         fmt::format("its format version is {}, newer than this qtab's {}; upgrade qtab", version,
                     kAgentFormatVersion));
   }
+}
+
+Run stored_run(const TensorReader& file) {
   Run run{nullptr, stored_settings(file), {}};
   if (!file.text("world").empty()) run.world = std::make_shared<World>(world_from_tensors(file));
   run.state.table = stored_table(file, "q", run);
-  run.state.visits = file.items<double>("visits", "F64");
+  const std::size_t actions = run.state.table.actions();
+  run.state.visits = file.items<double>("visits", "F64", actions);
   const auto is_count = [](double visits) { return visits >= 0 && visits <= kMaxCount; };
   require(run.state.visits.size() == run.q().size() &&
               std::all_of(run.state.visits.begin(), run.state.visits.end(), is_count),
           "table of visits");
-  run.first_table = file.items<double>("first_table", "F64");
+  run.first_table = file.items<double>("first_table", "F64", actions);
   require(run.first_table.size() == (run.settings.q_init ? 0 : run.q().size()), "first value");
   run.spaces = file.text("spaces");
   for (std::size_t i = 0; i < traits_of(run.settings.algorithm).estimates; ++i) {
@@ -138,6 +144,20 @@ Run stored_run(const TensorReader& file) {
   }
   read_arrays(file, run);
   return run;
+}
+
+/// Does a part of opening an agent, and names the file in any fault.
+template <class Part>
+std::invoke_result_t<Part> opening(const std::string& name, const Part& part) {
+  try {
+    return part();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot open {} as a saved agent: {}", quote(name), error.what()));
+  }
+}
+
+Contents contents_of(const Run& run) {
+  return [&run](const Sink& sink) { write_agent(run, sink); };
 }
 
 }  // namespace
@@ -175,22 +195,34 @@ void write_agent(const Run& run, const Sink& sink) {
   file.write(sink);
 }
 
-void save_agent(const Run& run, const std::string& path) {
-  OutputFile file(path);
-  write_agent(run, [&](std::string_view bytes) { file.write(bytes); });
-  file.commit();
+void save_agent(const Run& run, const std::string& path) { write_file(path, contents_of(run)); }
+
+std::string rescue_agent(const Run& run) {
+  return write_rescue_file(kAgentExtension, contents_of(run));
+}
+
+void save_or_rescue_agent(const Run& run, const std::string& path) {
+  write_or_rescue(path, kAgentExtension, contents_of(run));
 }
 
 Run parse_agent(std::string_view bytes, const std::string& name) {
-  try {
+  return opening(name, [&] {
+    check_format(TensorHeader(bytes));
     return stored_run(TensorReader(bytes));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot open {} as a saved agent: {}", quote(name), error.what()));
-  }
+  });
 }
 
 Run load_agent(const std::string& path) {
-  return parse_agent(read_file(path, kMaxAgentBytes), path);
+  InputFile file(path, kMaxAgentBytes);
+  const std::string& bytes = file.read_to(TensorHeader::kFirstBytes);
+  file.read_to(opening(path, [&] { return TensorHeader::size_from(bytes); }));
+  const std::size_t size = opening(path, [&] {
+    const TensorHeader header(bytes);
+    check_format(header);
+    return header.file_size();
+  });
+  // One byte more shows whether anything follows the agent.
+  return parse_agent(file.read_to(size + 1), path);
 }
 
 }  // namespace qtab

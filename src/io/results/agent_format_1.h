@@ -12,7 +12,7 @@ inline NamedArrays arrays_of_format_1(const TensorReader& file) {
   NamedArrays named;
   // A member is a 64-bit word, a double if its name starts with '~', or 32 bits if with '/'.
   const auto split = [&](const char* tensor, const std::string& list, const std::string& members) {
-    const auto halves = file.items<std::uint32_t>(tensor, "U64");
+    const auto halves = file.items<std::uint32_t>(tensor, "U64", TensorReader::kAnyRows);
     for (auto half = halves.begin(); half != halves.end();) {
       std::istringstream layout(members);
       for (std::string member; layout >> member;) {

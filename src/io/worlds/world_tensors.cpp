@@ -9,7 +9,7 @@
 
 namespace qtab {
 
-std::uint64_t stored_count(const TensorReader& file, const std::string& key) {
+std::uint64_t stored_count(const TensorHeader& file, const std::string& key) {
   return parse_count("its " + key, file.text(key), 0, kMaxCount);
 }
 

@@ -20,6 +20,6 @@ class WorldTensors {
 World world_from_tensors(const TensorReader& file);
 
 /// A whole number in the metadata.
-std::uint64_t stored_count(const TensorReader& file, const std::string& key);
+std::uint64_t stored_count(const TensorHeader& file, const std::string& key);
 
 }  // namespace qtab
