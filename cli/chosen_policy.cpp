@@ -47,7 +47,8 @@ ChosenPolicy open_policy(const Arguments& arguments) {
       throw InputError("with --random or --q, name one world and no agent");
     }
     chosen.world = arguments.world();
-    if (arguments.has("--q")) chosen.q = read_table(arguments.text("--q"), *chosen.world);
+    if (arguments.has("--q"))
+      chosen.q = read_table(arguments.text("--q"), *chosen.world, &chosen.warnings);
   } else {
     chosen = saved_policy(arguments);
   }

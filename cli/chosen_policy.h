@@ -10,6 +10,7 @@ struct ChosenPolicy {
   std::vector<double> q;  ///< Empty for the random policy.
   Settings settings;      ///< For the discount, the step limit and the seed.
   double steps_trained = 0;
+  std::vector<Warning> warnings = {};  ///< About how the table was read.
 };
 
 ChosenPolicy open_policy(const Arguments& arguments);

@@ -9,9 +9,10 @@ void run_eval(const Arguments& arguments, Console& console) {
   const ChosenPolicy chosen = open_policy(arguments);
   const World& world = *chosen.world;
   const Settings& settings = chosen.settings;
-  const Assessment assessment =
-      assess_table(world, chosen.q, settings.gamma, *settings.max_steps,
-                   arguments.effort(chosen.steps_trained + kJudgingSteps));
+  Assessment assessment = assess_table(world, chosen.q, settings.gamma, *settings.max_steps,
+                                       arguments.effort(chosen.steps_trained + kJudgingSteps));
+  assessment.warnings.insert(assessment.warnings.begin(), chosen.warnings.begin(),
+                             chosen.warnings.end());
   if (console.report != nullptr) console.report->add_evaluation(world, settings, assessment);
   console.result(
       [&](auto& output) { write_evaluation_json(world, settings, chosen.q, assessment, output); },

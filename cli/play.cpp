@@ -61,6 +61,7 @@ class Stage {
 
 void run_play(const Arguments& arguments, Console& console) {
   const ChosenPolicy chosen = open_policy(arguments);
+  console.warn(chosen.warnings);
   const Model& model = chosen.world->model;
   const PlayOptions options{arguments.count("--episodes", 1, 1, kMaxCount),
                             *chosen.settings.max_steps, chosen.settings.seed};

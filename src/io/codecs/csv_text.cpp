@@ -41,6 +41,7 @@ CsvText::CsvText(std::string_view text) : text_(text) {
     const auto line =
         text.substr(0, std::find_if(text.begin(), text.end(), ends_line) - text.begin());
     const std::string_view content = trim(line, " ");
+    if (content.starts_with('#')) comments_.push_back(trim(content, "# "));
     if (!content.empty() && !content.starts_with('#')) lines_.push_back(line);
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
@@ -66,6 +67,30 @@ CsvRow CsvText::split(std::string_view line) const {
 
 void CsvText::refuse(const char* source, const std::string& cause) const {
   throw PlacedError(place_of(text_, source - text_.data()), cause);
+}
+
+std::vector<std::string> labels_in(std::string_view line) {
+  const std::size_t colon = line.find(": ");
+  if (colon < line.find_first_of(",;|\t") && line.rfind(':') == colon)
+    line.remove_prefix(colon + 1);
+  line = trim(line);
+  if (line.find_first_of("[({") == 0) line = trim(line.substr(1, line.size() - 2));
+  // What is in brackets belongs to one label, whatever it holds.
+  std::string outside(line);
+  int depth = 0;
+  for (char& letter : outside) {
+    depth += int{letter == '(' || letter == '['} - int{letter == ')' || letter == ']'};
+    if (depth > 0) letter = '_';
+  }
+  const char delimiter = find_delimiter(outside);
+  std::vector<std::string> labels;
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = outside.find(delimiter, start);
+    const std::string_view label = trim(line.substr(start, end - start), " \"'");
+    if (!label.empty() || delimiter != ' ') labels.emplace_back(label);
+  }
+  while (!labels.empty() && labels.back().empty()) labels.pop_back();
+  return labels;
 }
 
 std::string csv_contents(std::string_view text) {

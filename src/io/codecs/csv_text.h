@@ -21,6 +21,8 @@ class CsvText {
   explicit CsvText(std::string_view text);
 
   const std::vector<std::string_view>& lines() const { return lines_; }
+  /// Without their '#'.
+  const std::vector<std::string_view>& comments() const { return comments_; }
   /// ';', '\t', ',', '|', or ' ' for any run of spaces.
   char delimiter() const { return delimiter_; }
   /// At least one cell.
@@ -32,8 +34,12 @@ class CsvText {
  private:
   std::string_view text_;
   std::vector<std::string_view> lines_;
+  std::vector<std::string_view> comments_;
   char delimiter_ = ' ';
 };
+
+/// The labels in a line that is not split as the rows are, such as "actions: [Q(s, up), ...]".
+std::vector<std::string> labels_in(std::string_view line);
 
 /// What `csv_field` puts between its quotes.
 std::string csv_contents(std::string_view text);

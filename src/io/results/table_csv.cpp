@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
 
 #include "io/codecs/csv_text.h"
 #include "qtab/io/codecs/files.h"
+#include "qtab/io/results/action_labels.h"
 
 namespace qtab {
 namespace {
@@ -57,36 +57,15 @@ std::size_t filled_width(const CsvRow& row) {
 bool says_state(const CsvCell& cell) { return lower_case(cell.text) == "state"; }
 bool heads_states(const CsvCell& cell) { return cell.text.empty() || says_state(cell); }
 
-/// "Q_up", "U", "↑" and "north" are all "up".
-std::string direction_word(const std::string& text) {
-  constexpr std::array<std::array<std::string_view, 5>, 4> kWays = {
-      {{"left", "l", "←", "west", "w"},
-       {"down", "d", "↓", "south", "s"},
-       {"right", "r", "→", "east", "e"},
-       {"up", "u", "↑", "north", "n"}}};
-  std::string word = lower_case(text);
-  if (word.size() > 2 && word[0] == 'q' && std::isalpha(word[1] & 0xff) == 0)
-    word = trim(word.substr(1), "_-([ ])");
-  for (const auto& way : kWays) {
-    if (std::count(way.begin(), way.end(), word) > 0) return std::string(way[0]);
+/// Whether the cells hold each number from 0, or from 1, once.
+bool is_numbering(std::span<const CsvCell> cells) {
+  std::vector<std::uint64_t> numbers;
+  for (const CsvCell& cell : cells) numbers.push_back(parse_index(cell.text).value_or(kMaxCount));
+  std::sort(numbers.begin(), numbers.end());
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    if (numbers[0] > 1 || numbers[i] != numbers[0] + i) return false;
   }
-  return word;
-}
-
-/// The header with the world's own names, if it names every action in other words.
-CsvRow in_world_words(const CsvRow& header, const World& world) {
-  constexpr std::size_t kMostDirections = 16;
-  if (world.action_names.size() > kMostDirections) return header;
-  CsvRow renamed = header;
-  for (const std::string& name : world.action_names) {
-    const auto means_it = [&](const CsvCell& cell) {
-      return direction_word(cell.text) == direction_word(name);
-    };
-    if (std::count_if(header.begin(), header.end(), means_it) != 1) return header;
-    renamed[std::find_if(header.begin(), header.end(), means_it) - header.begin()].text =
-        csv_contents(name);
-  }
-  return renamed;
+  return true;
 }
 
 class TableParser {
@@ -101,8 +80,8 @@ class TableParser {
         q_(model_.pairs(), kForbidden),
         seen_(model_.states()) {}
 
-  std::vector<double> parse() && {
-    const CsvRow header = take_headings();
+  std::vector<double> parse(std::vector<Warning>* warnings) && {
+    CsvRow header = take_headings();
     // An empty row may be that of a state with no action, so these go only if there are too many.
     const auto is_empty = [&](auto line) { return filled_width(csv_.split(line)) == 0; };
     while (lines_.size() > model_.states() && is_empty(lines_.back())) lines_.pop_back();
@@ -113,9 +92,25 @@ class TableParser {
                                    lines_.size() == model_.actions() ? "; is it transposed?" : ""));
     }
     if (has_state_column(header)) state_column_ = 0;
+    // R, and pandas when it prints, put nothing over the states.
+    if (filled_width(header) == model_.actions() && !heads_states(header[0]) &&
+        filled_width(csv_.split(lines_[0])) > model_.actions()) {
+      header.insert(header.begin(), {"", header[0].source});
+    }
     std::iota(column_of_.begin(), column_of_.end(), state_column_ ? 1 : 0);
     width_ = column_of_.back() + 1;
-    follow_header(in_world_words(header, world_));
+    if (!follow_header(header) && !follow_labels()) {
+      if (misplaced_) {
+        csv_.refuse(
+            misplaced_->source,
+            fmt::format("column {} is out of order, and the header does not name each action",
+                        quote(misplaced_->text)));
+      }
+      const auto labels = unmatched_labels();
+      if (warnings != nullptr && !labels.empty()) {
+        warnings->push_back(header_unmatched(labels, world_));
+      }
+    }
     for (std::size_t i = 0; i < lines_.size(); ++i) read_row(csv_.split(lines_[i]), i);
     check_decimal_marks();
     return std::move(q_);
@@ -130,9 +125,20 @@ class TableParser {
       if (!header.empty() && lines_.size() - taken == model_.states()) break;
       CsvRow row = csv_.split(lines_[taken]);
       if (!is_heading(row, taken)) break;
-      if (filled_width(row) >= model_.actions() || says_state(row[0])) header = std::move(row);
+      if (filled_width(row) < model_.actions() && !says_state(row[0])) continue;
+      header = std::move(row);
+      header_line_ = lines_[taken];
     }
+    headings_.assign(lines_.begin(), lines_.begin() + taken);
     lines_.erase(lines_.begin(), lines_.begin() + taken);
+    for (const std::string_view comment : csv_.comments()) {
+      if (!lines_.empty() && comment.data() < lines_[0].data()) headings_.push_back(comment);
+    }
+    std::sort(headings_.begin(), headings_.end(),
+              [](auto a, auto b) { return a.data() > b.data(); });
+    // A comment does not overrule a header.
+    std::stable_partition(headings_.begin(), headings_.end(),
+                          [&](auto line) { return line.data() == header_line_.data(); });
     return header;
   }
 
@@ -147,20 +153,26 @@ class TableParser {
     if (spare && says_state(row[0])) return true;
     // pandas heads its columns 0, 1, 2..., and writes every value with a decimal mark.
     const std::size_t first = heads_states(row[0]) ? 1 : 0;
-    for (std::size_t i = first; i < filled_width(row); ++i) {
-      if (row[i].text != std::to_string(i - first)) return false;
-    }
-    if (spare || line + 1 == lines_.size() || filled_width(row) < 3) return spare;
-    const CsvRow next = csv_.split(lines_[line + 1]);
-    return std::all_of(next.begin() + 1, next.end(), [](const CsvCell& cell) {
-      return cell.text.find_first_of(".,") != std::string::npos;
+    const auto labels = std::span(row).first(filled_width(row)).subspan(first);
+    if (!is_numbering(labels)) return false;
+    const bool usual = std::all_of(labels.begin(), labels.end(), [&](const CsvCell& cell) {
+      return cell.text == std::to_string(&cell - labels.data());
     });
+    if (usual ? spare || filled_width(row) < 3 : !spare) return spare;
+    if (line + 1 == lines_.size()) return false;
+    const CsvRow next = csv_.split(lines_[line + 1]);
+    const auto has_mark = [](const CsvCell& cell) {
+      return cell.text.find_first_of(".,") != std::string::npos;
+    };
+    return usual ? std::all_of(next.begin() + 1, next.end(), has_mark)
+                 : std::any_of(next.begin(), next.end(), has_mark);
   }
 
   bool has_state_column(const CsvRow& header) const {
     if (!header.empty() && heads_states(header[0])) return true;
     const CsvRow first = csv_.split(lines_[0]);
-    if (std::max(filled_width(header), filled_width(first)) > model_.actions()) return true;
+    const std::size_t labels = std::min(filled_width(header), labels_in(header_line_).size());
+    if (std::max(labels, filled_width(first)) > model_.actions()) return true;
     if (first.size() == 1 || lines_.size() < 3) return false;
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       if (states_.find(csv_.split(lines_[i])[0].text, i) != i) return false;
@@ -169,11 +181,10 @@ class TableParser {
   }
 
   /// Where a header names every action once, columns may come in any order and others are ignored.
-  void follow_header(const CsvRow& header) {
+  bool follow_header(const CsvRow& header) {
     const LabelIndex actions(world_.action_names, model_.actions());
     std::vector<std::vector<std::size_t>> columns(model_.actions());
     std::optional<std::size_t> states;
-    const CsvCell* misplaced = nullptr;
     for (std::size_t column = 0; column < filled_width(header); ++column) {
       const CsvCell& cell = header[column];
       const bool opens_with_states = column == 0 && heads_states(cell);
@@ -181,22 +192,68 @@ class TableParser {
           opens_with_states ? std::nullopt : actions.find(cell.text, column - column_of_[0]);
       if (action) {
         columns[*action].push_back(column);
-        if (column != column_of_[*action] && !parse_index(cell.text)) misplaced = &cell;
+        const bool moved = column != column_of_[*action] && !parse_index(cell.text);
+        if (moved && filled_width(header) == width_) misplaced_ = cell;
       } else if (parse_index(cell.text)) {
-        return;  // The number of an action that the world lacks, or a count from 1.
+        return false;  // The number of an action that the world lacks, or a count from 1.
       } else if (column == 0 || says_state(cell)) {
         states = column;
       }
     }
-    if (std::all_of(columns.begin(), columns.end(), [](auto& list) { return list.size() == 1; })) {
-      for (std::size_t i = 0; i < columns.size(); ++i) column_of_[i] = columns[i][0];
-      state_column_ = states;
-      width_ = filled_width(header);
-    } else if (misplaced != nullptr && filled_width(header) == width_) {
-      csv_.refuse(misplaced->source,
-                  fmt::format("column {} is out of order, and the header does not name each action",
-                              quote(misplaced->text)));
+    if (std::any_of(columns.begin(), columns.end(), [](auto& list) { return list.size() != 1; })) {
+      return false;
     }
+    for (std::size_t i = 0; i < columns.size(); ++i) column_of_[i] = columns[i][0];
+    state_column_ = states;
+    width_ = filled_width(header);
+    return true;
+  }
+
+  /// The same for a heading or a comment that names the actions in other words. Only where it has
+  /// a label for each cell of a row do their places count; otherwise their order does.
+  bool follow_labels() {
+    const CsvRow first = csv_.split(lines_[0]);
+    for (const std::string_view heading : headings_) {
+      std::vector<std::string> labels = labels_in(heading);
+      const bool aligned = labels.size() >= filled_width(first) && labels.size() <= first.size();
+      if (!aligned && filled_width(first) > width_) continue;
+      auto columns = match_actions(labels, world_);
+      if (!columns && labels.size() > model_.actions()) {
+        labels[0].clear();  // Over the states, "s" is not south.
+        columns = match_actions(labels, world_);
+      }
+      if (!columns) continue;
+      std::vector<std::size_t> places = *columns;
+      std::sort(places.begin(), places.end());
+      if (aligned) {
+        const auto states = std::find_if(labels.begin(), labels.end(),
+                                         [](auto& label) { return lower_case(label) == "state"; });
+        state_column_ = states != labels.end() ? std::optional<std::size_t>(states - labels.begin())
+                        : places[0] > 0        ? std::optional<std::size_t>(0)
+                                               : std::nullopt;
+        width_ = labels.size();
+      } else {
+        for (std::size_t& column : *columns) {
+          column =
+              column_of_[std::lower_bound(places.begin(), places.end(), column) - places.begin()];
+        }
+      }
+      column_of_ = *columns;
+      return true;
+    }
+    return false;
+  }
+
+  /// Of the header, or of a title or a comment that looks like one. Empty if there is none.
+  std::vector<std::string> unmatched_labels() const {
+    for (const std::string_view heading : headings_) {
+      std::vector<std::string> labels = labels_in(heading);
+      const bool as_wide = labels.size() == width_ || labels.size() == model_.actions();
+      if (heading.data() == header_line_.data() || as_wide || actions_named(labels, world_) > 1) {
+        return labels;
+      }
+    }
+    return {};
   }
 
   State state_of(const CsvRow& row, std::size_t position) {
@@ -259,6 +316,9 @@ class TableParser {
   const Model& model_;
   const LabelIndex states_;
   std::vector<std::string_view> lines_;
+  std::vector<std::string_view> headings_;  ///< All that is above the values, the nearest first.
+  std::string_view header_line_;
+  std::optional<CsvCell> misplaced_;
   std::vector<std::size_t> column_of_;  ///< By action.
   std::optional<std::size_t> state_column_;
   std::size_t width_ = 0;
@@ -271,17 +331,18 @@ class TableParser {
 
 }  // namespace
 
-std::vector<double> parse_table(std::string_view text, const std::string& name,
-                                const World& world) {
+std::vector<double> parse_table(std::string_view text, const std::string& name, const World& world,
+                                std::vector<Warning>* warnings) {
   try {
-    return TableParser(text_of(text), world).parse();
+    return TableParser(text_of(text), world).parse(warnings);
   } catch (const InputError& error) {
     refuse_in(name, error);
   }
 }
 
-std::vector<double> read_table(const std::string& path, const World& world) {
-  return parse_table(read_file(path, kMaxTableBytes), path, world);
+std::vector<double> read_table(const std::string& path, const World& world,
+                               std::vector<Warning>* warnings) {
+  return parse_table(read_file(path, kMaxTableBytes), path, world, warnings);
 }
 
 std::string table_csv(const World& world, std::span<const double> q) {
