@@ -1,6 +1,5 @@
-#include <unistd.h>
-
 #include <algorithm>
+#include <cmath>
 
 #include "backends/scalar/sampled_world.h"
 #include "backends/simd/lane_pool.h"
@@ -50,20 +49,24 @@ class ModelWorld final : public SweepWorld {
   }
 
   LaneOffer lanes(const LoopFlags& flags, const Settings& settings, std::size_t runs,
-                  std::size_t threads) override {
+                  std::size_t threads, TableMemory& memory) override {
     if (kernel_ == nullptr || !LanePool::supports(flags.algorithm)) return {};
     const bool forced = !options_.instruction_set.empty();
     const std::size_t vector = kernel_->lanes;
     // A few bytes of fresh memory cost what lanes save on a step, so short work does not repay many
     // large tables.
     const double repaid = std::max(4 * likely_steps(settings) * runs, forced ? 1e18 : 32e6);
-    const std::size_t limit = table_memory_limit() / threads;
-    const double memory = std::min<double>(repaid, limit);
-    const auto affordable = std::size_t(memory) / LanePool::bytes_per_lane(model_, flags);
-    const std::size_t slots =
-        std::min({runs, affordable / vector * vector, kMaxLanes, kMaxVectors * vector});
+    const std::size_t vector_bytes = vector * LanePool::bytes_per_lane(model_, flags);
+    const std::size_t wanted = std::min({runs, kMaxLanes, kMaxVectors * vector});
     const std::size_t fewest = forced ? 1 : fewest_in_lanes(flags, model_, *kernel_);
-    if (slots < fewest) return {};
+    if (wanted < fewest) return {};
+    const double vectors = std::min(std::ceil(1.0 * wanted / vector), repaid / vector_bytes);
+    const std::size_t slots =
+        std::min(wanted, vector * memory.take_more(vector_bytes, std::size_t(vectors), threads));
+    if (slots < fewest) {
+      memory.give_back_more();
+      return {};
+    }
     return {std::make_unique<LanePool>(*kernel_, model_, sampler_, flags, slots), slots, fewest};
   }
 
@@ -95,12 +98,6 @@ class ModelWorld final : public SweepWorld {
 };
 
 }  // namespace
-
-std::size_t table_memory_limit() {
-  // A fixed ceiling too, since a container may allow far less than the machine has.
-  const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return std::min(physical / 4, std::size_t{2} << 30);
-}
 
 double likely_steps(const Settings& settings) {
   const Pause budget = budget_of(settings);

@@ -2,27 +2,16 @@
 #include <future>
 #include <thread>
 
+#include "sweep/machine.h"
 #include "sweep/worker.h"
-
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 namespace qtab {
 namespace {
 
-std::size_t usable_cores() {
-#ifdef __linux__
-  // A batch scheduler or `taskset` may have given us only some of the machine's cores.
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-#endif
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
+constexpr std::size_t kBytesPerPair = 40;  // A run's tables, and the judge's buffers.
 
 std::size_t thread_count(std::size_t pairs, std::size_t asked, std::uint64_t runs) {
-  constexpr std::size_t kBytesPerPair = 40;  // A run's tables, and the judge's buffers.
-  const std::size_t affordable = 2 * table_memory_limit() / (kBytesPerPair * pairs);
+  const std::size_t affordable = table_memory_limit() / (kBytesPerPair * pairs);
   const std::size_t wanted = std::min<std::uint64_t>(asked == 0 ? usable_cores() : asked, runs);
   return std::max<std::size_t>(std::min({wanted, affordable, std::size_t{kMaxThreads}}), 1);
 }
@@ -43,7 +32,14 @@ void plan_batches(SharedWork& work, std::uint64_t count) {
 
 void work_until_done(SharedWork& work, const std::function<void()>& on_tick) {
   try {
-    Worker worker(work, on_tick);
+    TableMemory memory;
+    Stopwatch watch;
+    const bool has_room = memory.take_for_one_run(work.bytes_per_run, [&] {
+      if (on_tick && watch.tick()) on_tick();
+      return !work.stopped() && !work.all_taken();
+    });
+    if (!has_room) return;
+    Worker worker(work, memory, on_tick);
     for (Batch& batch : work.batches) worker.run(batch);
   } catch (const Interrupted&) {
     // The runs that did finish still count.
@@ -80,7 +76,11 @@ void run_in(const SweepWorlds& worlds, std::size_t pairs, const SweepPlan& plan,
       (std::uint64_t{32} << 20) / (2 * sizeof(RunResult) + plan.checkpoints * sizeof(Reading));
   for (std::uint64_t done = 0; done < count && !is_set(options.stop); done += part) {
     const std::uint64_t size = std::min(part, count - done);
-    SharedWork work{worlds, plan, options, thread_count(pairs, options.threads, size),
+    SharedWork work{worlds,
+                    plan,
+                    options,
+                    thread_count(pairs, options.threads, size),
+                    kBytesPerPair * pairs,
                     first + done};
     plan_batches(work, size);
     std::uint64_t handed = 0;

@@ -4,11 +4,9 @@
 
 #include "backends/backend.h"
 #include "qtab/sweep/sweep.h"
+#include "sweep/table_memory.h"
 
 namespace qtab {
-
-/// The most memory that the tables of all runs in progress should take.
-std::size_t table_memory_limit();
 
 /// A rough guess at a run's steps, for planning.
 double likely_steps(const Settings& settings);
@@ -28,9 +26,10 @@ class SweepWorld {
   virtual RunState first_state(const Settings& settings) = 0;
   /// What steps a run alone, from where it is.
   virtual Stepper stepper(RunState& state, const Settings& settings) = 0;
-  /// For this many runs a thread, all with these flags and settings much like these.
+  /// For this many runs a thread, all with these flags and settings much like these. Their tables
+  /// come out of the thread's memory.
   virtual LaneOffer lanes(const LoopFlags&, const Settings&, std::size_t /*runs*/,
-                          std::size_t /*threads*/) {
+                          std::size_t /*threads*/, TableMemory&) {
     return {};
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <utility>
@@ -22,6 +23,7 @@ struct SharedWork {
   const SweepPlan& plan;
   const SweepOptions& options;
   std::size_t threads;
+  std::size_t bytes_per_run;
   std::uint64_t first;
   std::deque<Batch> batches = {};
   std::vector<RunResult> results = {};
@@ -30,20 +32,25 @@ struct SharedWork {
   StopFlag failed = false;
 
   bool stopped() const { return is_set(options.stop) || is_set(&failed); }
+  bool all_taken() const {
+    return std::all_of(batches.begin(), batches.end(),
+                       [](const Batch& batch) { return batch.taken >= batch.runs.size(); });
+  }
 };
 
 /// One thread's share of a block. `on_tick`, if set, is called about ten times a second.
 class Worker {
  public:
-  Worker(SharedWork& work, const std::function<void()>& on_tick)
-      : work_(work), on_tick_(on_tick), world_(work.worlds()) {}
+  Worker(SharedWork& work, TableMemory& memory, const std::function<void()>& on_tick)
+      : work_(work), memory_(memory), on_tick_(on_tick), world_(work.worlds()) {}
 
   /// In lanes while that pays. The runs left in them, and any not yet begun, then go alone.
   void run(Batch& batch) {
     const auto fresh = [&] { return take(batch); };
     const std::size_t share = (batch.runs.size() + work_.threads - 1) / work_.threads;
     const Settings& typical = work_.plan.cells[batch.runs.front() / work_.plan.runs];
-    const LaneOffer lanes = world_->lanes(batch.flags, typical, share, work_.threads);
+    memory_.give_back_more();  // Of the batch before.
+    const LaneOffer lanes = world_->lanes(batch.flags, typical, share, work_.threads, memory_);
     std::vector<std::optional<SweepMonitor>> left;
     if (lanes.backend) left = drive(*lanes.backend, fresh, options(lanes.slots, lanes.fewest));
 
@@ -98,6 +105,7 @@ class Worker {
   }
 
   SharedWork& work_;
+  TableMemory& memory_;
   const std::function<void()>& on_tick_;
   std::unique_ptr<SweepWorld> world_;
   const SweepMonitor::Finish finish_ = std::bind_front(&Worker::finish, this);
