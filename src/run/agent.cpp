@@ -65,6 +65,16 @@ void Agent::observe(State state, Action action, const Transition& transition, Ma
       // A loop that jumps elsewhere has begun a new episode without saying so.
       if (state != run.progress.state) learner.memory.forget_episode();
     }
+    if constexpr (PartsOf<A>::kTraits.keeps_episode) {
+      const std::uint64_t longest = longest_kept_episode(run.table.states());
+      if (learner.memory.records.size() + 1 >= longest && !transition.terminated &&
+          !transition.truncated) {
+        throw InputError(
+            fmt::format("{} keeps each episode in memory, so step {} must end it; "
+                        "mark that step as truncated",
+                        A::kTraits.name, longest));
+      }
+    }
     learner.observe({transition, state, action}, next_action);
   });
   run_.history.record(run.progress);

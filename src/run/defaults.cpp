@@ -41,6 +41,7 @@ Settings resolve(Settings settings, const Outline& world) {
     settings.max_steps = world.step_limit.value_or(default_step_limit(world.states));
   }
   check_settings(settings);
+  check_episodes_fit(settings, world.states);
   if (!settings.q_init) {
     settings.q_init = optimistic_value(world, settings.gamma, *settings.max_steps);
   }

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "qtab/algorithms/registry.h"
 #include "qtab/exact/effort.h"
 #include "qtab/model/builder.h"
 
@@ -67,6 +68,19 @@ void check_window(std::optional<Window> window, const Settings& settings) {
   }
 }
 
+std::uint64_t longest_kept_episode(std::size_t states) {
+  return std::max<std::uint64_t>(10'000'000, default_step_limit(states));
+}
+
+void check_episodes_fit(const Settings& settings, std::size_t states) {
+  const Traits& traits = traits_of(settings.algorithm);
+  const std::uint64_t longest = longest_kept_episode(states);
+  if (!traits.keeps_episode || *settings.max_steps <= longest) return;
+  throw InputError(fmt::format("{} keeps each episode in memory, so ", traits.name) +
+                   mention("max_steps") +
+                   fmt::format(" can be at most {}, not {}", longest, *settings.max_steps));
+}
+
 void History::record(const Progress<Scalar>& progress) {
   if (progress.totals.episodes != next_episode()) return;
   points.push_back({progress.totals, progress.epsilon});
@@ -116,6 +130,7 @@ Run rewind(const Run& run) {
 }
 
 void resume_with(Run& run, const Assignments& given) {
+  check_episodes_fit(run.settings, run.state.table.states());
   Settings wanted = run.settings;
   wanted.episodes = wanted.steps = std::nullopt;
   wanted = with_assignments(wanted, given);

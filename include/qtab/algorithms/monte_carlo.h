@@ -8,7 +8,7 @@ namespace qtab {
 /// Every-visit Monte Carlo control: each pair moves towards the whole return that followed it
 /// (Sutton and Barto, section 5.4). An episode that is cut off ends its return as SARSA would.
 struct MonteCarlo {
-  static constexpr Traits kTraits{.name = "monte-carlo"};
+  static constexpr Traits kTraits{.name = "monte-carlo", .keeps_episode = true};
   using Rule = Sarsa;
   using Memory = EpisodeMemory<PendingStep>;
 

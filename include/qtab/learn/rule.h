@@ -51,6 +51,7 @@ struct Traits {
   bool replays = false;    ///< It replays remembered outcomes as if they were certain.
   /// A step changes many values and reads few, so best actions are found only when they are read.
   bool changes_many_values = false;
+  bool keeps_episode = false;  ///< Its memory grows with every step until the episode ends.
   std::array<Parameter, kMaxParameters> parameters = {};
 
   /// Its place in `parameters`, or `kMaxParameters`. The empty name finds the first free place.

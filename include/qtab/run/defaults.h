@@ -23,6 +23,11 @@ Outline outline_of(const Model& model);
 /// Checks the settings, and fills in the step limit, the first value and the budget.
 Settings resolve(Settings settings, const Outline& world);
 
+/// The most steps of an episode that an algorithm may keep in memory.
+std::uint64_t longest_kept_episode(std::size_t states);
+/// Throws `InputError` if the algorithm would have to keep more, within the step limit.
+void check_episodes_fit(const Settings& settings, std::size_t states);
+
 /// A finite first value that no true value exceeds; 0 if the rewards are unknown.
 double optimistic_value(const Outline& world, double gamma, std::uint64_t max_steps);
 

@@ -30,7 +30,7 @@ class SingleRun final : public Backend {
     stepper_(state_, {settings_, pause, watched_, observer});
     if (state_.progress.totals.steps >= slice_end_) {
       const double seconds = slice_watch_.seconds();
-      if (seconds < 0.002) slice_steps_ *= 4;
+      if (seconds < 0.002) slice_steps_ = std::min(4 * slice_steps_, longest_slice());
       if (seconds > 0.05) slice_steps_ = std::max<std::uint64_t>(slice_steps_ / 4, 1);
       slice_end_ = state_.progress.totals.steps + slice_steps_;
       slice_watch_ = {};
@@ -50,6 +50,12 @@ class SingleRun final : public Backend {
   Observer* observer = nullptr;  ///< Sees each step while it is set.
 
  private:
+  /// Cheap steps can turn dear all at once: when n have been taken, or planning finds a reward.
+  std::uint64_t longest_slice() const {
+    return (std::uint64_t{1} << 25) /
+           std::max<std::uint64_t>({settings_.n_step, settings_.planning_steps, 1});
+  }
+
   RunState& state_;
   Prepare prepare_;
   std::optional<StateAction> watched_;
