@@ -1,4 +1,4 @@
-// Training and judging in a Gymnasium environment that is stepped for real. The GIL stays held.
+// Training and judging in a Gymnasium environment that is stepped for real, with the GIL held.
 
 #include <algorithm>
 
@@ -14,14 +14,16 @@ namespace {
 class GymSimulator {
  public:
   /// `actions` has each column's action; `copy`, unless None, guards those that can be changed.
+  /// `mask_order`, unless empty, has each column's place in the environment's masks.
   GymSimulator(nb::handle env, const nb::dict& observations, const nb::list& actions,
-               nb::object copy, bool masked)
+               nb::object copy, bool masked, std::vector<std::size_t> mask_order)
       : step_(env.attr("step")),
         reset_(env.attr("reset")),
         numbering_(observations),
         actions_(actions),
         copy_(std::move(copy)),
-        masked_(masked) {}
+        masked_(masked),
+        mask_order_(std::move(mask_order)) {}
 
   /// The next reset seeds the environment, and later ones carry on from there.
   void seed(std::uint64_t seed) { seed_ = seed; }
@@ -93,6 +95,9 @@ class GymSimulator {
     if (mask == nullptr)
       throw InputError("info has no 'action_mask'; action_mask=False does without");
     read_mask(mask, mask_);
+    if (mask_order_.size() != mask_.size()) return;
+    const std::vector<std::uint8_t> given = mask_;
+    for (std::size_t i = 0; i < mask_.size(); ++i) mask_[i] = given.at(mask_order_[i]);
   }
 
   nb::object step_;
@@ -101,6 +106,7 @@ class GymSimulator {
   nb::list actions_;
   nb::object copy_;
   bool masked_;
+  std::vector<std::size_t> mask_order_;
   nb::str mask_key_{"action_mask"};
   nb::str success_key_{"is_success"};
   std::vector<std::uint8_t> mask_;
@@ -161,6 +167,23 @@ nb::tuple judge_stepped_table(GymSimulator& simulator, const Outline& outline, c
                         list_of(diagnose_stepped(table, erased(simulator), settings, rollouts)));
 }
 
+/// The same simulators, for a caller that has released the GIL.
+SimulatorFactory taking_the_gil(const SimulatorFactory& plain) {
+  using Held = nb::gil_scoped_acquire;
+  const auto begin = [&](RunState& first, const Settings& settings) -> Stepper {
+    const Held held;
+    return [stepper = plain.begin(first, settings)](RunState& state, const StepRequest& request) {
+      const Held again;
+      stepper(state, request);
+    };
+  };
+  const auto judge = [&](const Table& table, std::uint64_t seed, const RolloutPlan& plan) {
+    const Held held;
+    return plain.roll_out(table, seed, plan);
+  };
+  return {plain.outline, begin, judge};
+}
+
 nb::bytes run_of_sweep(GymSimulator& simulator, const Outline& outline, const SweepPlan& plan,
                        std::uint64_t index) {
   simulator.check_fits(outline.actions);
@@ -168,11 +191,18 @@ nb::bytes run_of_sweep(GymSimulator& simulator, const Outline& outline, const Sw
     simulator.seed(seed);
     return simulator;
   };
-  std::string bytes;
-  // One thread is the calling one, which holds the GIL.
-  run_block(factory_of(outline, seeded), plan, index, 1, {.threads = 1},
-            [&](const RunResult& run) { write_result(run, bytes); });
-  return nb::bytes(bytes.data(), bytes.size());
+  const auto hear_signals = [](double) {
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  };
+  // The run may have to wait for memory that another thread needs the GIL to finish with.
+  return bytes_from([&](const Sink& sink) {
+    std::string bytes;
+    const SimulatorFactory simulators = factory_of(outline, seeded);
+    run_block(taking_the_gil(simulators), plan, index, 1, {.threads = 1, .on_tick = hear_signals},
+              [&](const RunResult& run) { write_result(run, bytes); });
+    sink(bytes);
+  });
 }
 
 }  // namespace
@@ -183,8 +213,9 @@ void bind_stepping(nb::module_& module) {
       .def("number_of",
            [](const Numbering& numbering, nb::handle x) { return numbering.number_of(x.ptr()); });
   nb::class_<GymSimulator>(module, "Simulator")
-      .def(nb::init<nb::handle, const nb::dict&, const nb::list&, nb::object, bool>(), nb::arg(),
-           nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def(nb::init<nb::handle, const nb::dict&, const nb::list&, nb::object, bool,
+                    std::vector<std::size_t>>(),
+           nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("train", train_stepped, nb::arg(), nb::arg().none(), nb::arg())
       .def("judge_run", judge_stepped_run, nb::arg(), nb::arg().none())
       .def("judge_table", judge_stepped_table)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "bindings.h"
+#include "qtab/io/results/action_labels.h"
 #include "qtab/io/results/agent_file.h"
 #include "qtab/io/worlds/open_world.h"
 #include "qtab/io/worlds/world_json.h"
@@ -130,6 +131,14 @@ void bind_worlds(nb::module_& module) {
       .def_prop_ro("names_goals", [](const World& world) { return world.model.names_goals(); })
       .def("outline", [](const World& world) { return outline_of(world.model); })
       .def("outcomes", outcomes_of)
+      .def("match_actions",
+           [](const World& world, const std::vector<std::string>& labels) {
+             return match_actions(labels, world);
+           })
+      .def("header_unmatched",
+           [](const World& world, const std::vector<std::string>& labels) {
+             return list_of({header_unmatched(labels, world)});
+           })
       .def("allowed", allowed_pairs)
       .def("starts", start_probabilities)
       .def("lowest_reward", lowest_reward)

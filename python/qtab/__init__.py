@@ -12,7 +12,7 @@ from ._core import InputError
 from .agent import Agent
 from .figures import Curve, Diagnosis, Estimate, Optimum, QtabWarning, Rollouts, Score, Training
 from .judging import Evaluation, Solution, evaluate, solve
-from .model import Model
+from .model import Model, Outcome
 from .run import Run, load
 from .sweeping import Cell, Sweep, sweep
 from .training import resume, train
@@ -32,6 +32,7 @@ __all__ = [
     "InputError",
     "Model",
     "Optimum",
+    "Outcome",
     "QtabWarning",
     "Rollouts",
     "Run",

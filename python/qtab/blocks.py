@@ -178,6 +178,9 @@ class ExecutorBlocks:
                 self._pending[self._submit(blocks[sent], with_job=False)] = sent
                 sent += 1
             done, _ = concurrent.futures.wait(self._pending, TICK_SECONDS, "FIRST_COMPLETED")
+            # `wait` never returns a future that was cancelled while it was queued.
+            if any(future.cancelled() for future in self._pending):
+                raise RuntimeError("the executor cancelled the sweep's blocks; was it shut down?")
             for future in done:
                 number = self._pending.pop(future)
                 if (result := future.result()) is None:

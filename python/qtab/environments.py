@@ -70,7 +70,10 @@ class Env(gymnasium.Env[Any, Any]):
     def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
         """A copy of the allowed moves in Gymnasium's shape, for planners that read one."""
         return {
-            state: {int(a): self.model.outcomes(state, int(a)) for a in np.flatnonzero(mask)}
+            state: {
+                int(a): [o[:4] for o in self.model.outcomes(state, int(a))]
+                for a in np.flatnonzero(mask)
+            }
             for state, mask in enumerate(self._masks)
         }
 

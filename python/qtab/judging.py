@@ -14,6 +14,7 @@ from .figures import Diagnosis, Floats, Optimum, Policy, Rollouts, Score, announ
 from .progress import Progress, wait_for
 from .run import Run
 from .settings import Assignments, assignments_of, count_of, table_of
+from .spaces import Spaces
 from .worlds import Compiled, Stepped, World, is_env, open_world
 
 
@@ -144,15 +145,21 @@ def evaluate(
     """
     if isinstance(q, Run) and action_mask is None:
         action_mask = is_env(world) and q._spaces.masked
+    spaces = None
     if isinstance(q, Run | Agent):
+        spaces = Spaces.parse(q._run.spaces, q._run.states, q._run.actions)
         gamma = q.settings["gamma"] if gamma is None else gamma
         q = q.q
-    opened = open_world(world, bool(action_mask), step)
-    table = None if q is None else table_of(q, *opened.shape)
+    opened = open_world(world, bool(action_mask), step, like=spaces)
+    values, noted = opened.in_own_order(q)
+    table = None if values is None else table_of(values, *opened.shape)
+    if table is not None and spaces is not None and isinstance(opened, Compiled):
+        table = opened.renumbered(table, spaces)
     given = _given(opened, gamma=0.99 if gamma is None else gamma, max_steps=max_steps, seed=seed)
     if isinstance(opened, Stepped):
         evaluation = _roll_out(opened, table, given, count_of("eval_episodes", eval_episodes))
     else:
         evaluation = _judge_exactly(opened, table, given, exact, progress)
+    evaluation.warnings[:0] = noted
     announce(evaluation.warnings)
     return evaluation

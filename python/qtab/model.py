@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,31 @@ from .figures import Floats, warn
 from .settings import options_of
 
 Path = str | os.PathLike[str]
+
+
+class _Move(NamedTuple):
+    probability: float
+    next_state: int
+    reward: float
+    terminated: bool
+
+
+class Outcome(_Move):
+    """Gymnasium's four items, with two more attributes that are not among them."""
+
+    goal: bool = False
+    reward_noise: float = 0.0
+    """The standard deviation of the normal noise that is added to `reward`."""
+
+    @classmethod
+    def _of(cls, native: tuple[float, int, float, bool, bool, float]) -> Outcome:
+        outcome = cls(*native[:4])
+        outcome.goal, outcome.reward_noise = native[4:]
+        return outcome
+
+    def __repr__(self) -> str:
+        plain = super().__repr__()
+        return f"{plain[:-1]}, reward_noise={self.reward_noise})" if self.reward_noise else plain
 
 
 class Model:
@@ -136,9 +161,9 @@ class Model:
         """[state][action]."""
         return self._world.allowed().astype(np.bool_)
 
-    def outcomes(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
+    def outcomes(self, state: int, action: int) -> list[Outcome]:
         """Each as (probability, next state, reward, terminated). Empty if it is not allowed."""
-        return [outcome[:4] for outcome in self._world.outcomes(state, action)]
+        return [Outcome._of(outcome) for outcome in self._world.outcomes(state, action)]
 
     def save(self, path: Path) -> None:
         """Writes a JSON world, which the command opens too if its name ends in `.json`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import threading
 import time
@@ -16,6 +17,11 @@ Progress = bool | Callable[[float], object]
 
 TICK_SECONDS = 0.1
 QUIET_SECONDS = 2.0
+
+
+def _tell(text: str) -> None:
+    with contextlib.suppress(OSError, ValueError):  # A closed stream must not cost the work.
+        print(text, end="", file=sys.stderr, flush=True)
 
 
 class Meter:
@@ -35,7 +41,7 @@ class Meter:
         if error is None and callable(self._progress):
             self._progress(1.0)
         if self._showing:
-            print(f"\r{'':60}\r", end="", file=sys.stderr, flush=True)
+            _tell(f"\r{'':60}\r")
 
     def __call__(self, share_done: float) -> None:
         seconds = time.monotonic() - self._began
@@ -49,11 +55,11 @@ class Meter:
         if share_done > 0:
             left = seconds * (1 / share_done - 1)
             line = f"{self._what}: {share_done:.0%}, about {left:.0f} s left"
-        self._showing = sys.stderr.isatty() or "ipykernel" in sys.modules
+        with contextlib.suppress(ValueError):
+            self._showing = sys.stderr.isatty() or "ipykernel" in sys.modules
         # A log keeps every line, so it gets ever fewer.
         self._due = seconds + (0.25 if self._showing else max(QUIET_SECONDS, seconds / 4))
-        text = f"\r{line:60}" if self._showing else line + "\n"
-        print(text, end="", file=sys.stderr, flush=True)
+        _tell(f"\r{line:60}" if self._showing else line + "\n")
 
 
 def wait_for(what: str, progress: Progress, work: Callable[[_core.Task], Result]) -> Result:

@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._core import InputError
@@ -78,6 +79,37 @@ def _value(description: Description, number: int) -> Any:
     return np.array(items, description["dtype"]).reshape(description["shape"])
 
 
+def _matching(description: Description, other: Description) -> list[int] | None:
+    """The place among its own parts of each of the other's, if they pair up."""
+    count = len(description.get("parts", ()))
+    if count == 0 or count != len(other.get("parts", ())):
+        return None
+    keys, wanted = description.get("keys", []), other.get("keys", [])
+    return [keys.index(k) for k in wanted] if keys and set(keys) == set(wanted) else [*range(count)]
+
+
+def _ordered_like(description: Description, other: Description) -> Description:
+    if (order := _matching(description, other)) is None:
+        return description
+    parts = [description["parts"][place] for place in order]
+    ordered = {**description, "parts": list(map(_ordered_like, parts, other["parts"]))}
+    if "keys" in description:
+        ordered["keys"] = [description["keys"][place] for place in order]
+    return ordered
+
+
+def _numbers_like(description: Description, other: Description) -> NDArray[np.intp]:
+    if (order := _matching(description, other)) is None:
+        return np.arange(_size(description))
+    parts = description["parts"]
+    sizes = list(map(_size, parts))
+    numbers = np.zeros(1, dtype=np.intp)
+    for place, like in zip(order, other["parts"], strict=True):
+        digits = _numbers_like(parts[place], like) * math.prod(sizes[place + 1 :])
+        numbers = np.add.outer(numbers, digits).ravel()
+    return numbers
+
+
 class Space:
     """Numbers a space's values from 0, in row-major order."""
 
@@ -91,6 +123,10 @@ class Space:
 
     def value_of(self, number: int) -> Any:
         return _value(self.description, number)
+
+    def numbers_like(self, other: Space) -> NDArray[np.intp]:
+        """Its own number for each value, in the order that the other's dicts give their keys."""
+        return _numbers_like(self.description, other.description)
 
     def copier(self) -> Callable[[Any], Any] | None:
         """The cheapest way to keep a value safe from an environment that changes it in place."""
@@ -134,6 +170,14 @@ class Spaces:
         if spaces.shape != (states, actions):
             raise InputError("the saved spaces do not fit the table")
         return spaces
+
+    def ordered_like(self, other: Spaces) -> Spaces:
+        """Equal dict spaces may list their keys in any order. This takes the other's."""
+        return Spaces(
+            _ordered_like(self.observations.description, other.observations.description),
+            _ordered_like(self.actions.description, other.actions.description),
+            self.masked,
+        )
 
     @property
     def shape(self) -> tuple[int, int]:

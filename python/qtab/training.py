@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._core import InputError
-from .figures import Rollouts, announce, diagnoses
+from .figures import Diagnosis, Rollouts, announce, diagnoses
 from .progress import Meter, Progress, wait_for
 from .run import Run
 from .settings import (
@@ -32,6 +32,7 @@ def _carry_out(
     eval_episodes: int | None,
     exact: bool,
     progress: Progress,
+    noted: list[Diagnosis],
 ) -> Run:
     span = window_text(window)
     episodes = rollout_count(eval_episodes)
@@ -50,8 +51,11 @@ def _carry_out(
             figures, found = opened.simulator.judge_run(native, episodes)
             run.rollouts = None if figures is None else Rollouts._of(figures)
             run._noted = diagnoses(found)
-    except KeyboardInterrupt as interrupt:
-        interrupt.run = Run(native, opened.reason, exact)  # type: ignore[attr-defined]
+        run._noted += noted
+        announce(run.warnings)
+    except BaseException as error:
+        # Through `vars`, since an exception's class may forbid new attributes.
+        vars(error)["run"] = Run(native, opened.reason, exact)
         raise
     return run
 
@@ -69,7 +73,7 @@ def train(
     progress: Progress = True,
     **settings: Unpack[Settings],
 ) -> Run:
-    """Learns a world, and judges the result. After Ctrl-C, the exception's `run` has the work.
+    """Learns a world, and judges the result. Any exception on the way has the work as `run`.
 
     Args:
         world: A built-in's name, a file's path, a `Model` or a Gymnasium environment.
@@ -84,6 +88,9 @@ def train(
         settings: As below. `q_init` may also be a whole table.
     """
     opened = open_world(world, action_mask, step)
+    noted: list[Diagnosis] = []
+    if "q_init" in settings:
+        settings["q_init"], noted = opened.in_own_order(settings["q_init"])
     given, table = split_first_table(settings, *opened.shape)
     given = [(name, opened.limited(name, text)) for name, text in given]
     if isinstance(opened, Compiled):
@@ -95,10 +102,7 @@ def train(
         native = _core.start_run(opened.outline(reward_range), given, table)
         native.spaces = opened.spaces.text
     unused = diagnoses(native.unused([name for name, _ in given]))
-    run = _carry_out(native, opened, window, eval_episodes, exact, progress)
-    run._noted += unused
-    announce(run.warnings)
-    return run
+    return _carry_out(native, opened, window, eval_episodes, exact, progress, noted + unused)
 
 
 def resume(
@@ -129,12 +133,11 @@ def resume(
             "qtab.Env(world). qtab.train(world, q_init=run.q) starts a new run from its table"
         )
     else:
-        opened = open_world(env, run._masked if action_mask is None else action_mask, step=True)
+        masked = run._masked if action_mask is None else action_mask
+        opened = open_world(env, masked, step=True, like=run._spaces)
         assert isinstance(opened, Stepped)
         opened.reason = run.path_reason
         if opened.shape != run.q.shape:
             raise InputError(f"the run's table is {run.q.shape}, the environment's {opened.shape}")
         native.spaces = opened.spaces.text
-    further = _carry_out(native, opened, None, eval_episodes, run._exact, progress)
-    announce(further.warnings)
-    return further
+    return _carry_out(native, opened, None, eval_episodes, run._exact, progress, [])

@@ -6,9 +6,11 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
 from . import _core
 from ._core import InputError
-from .figures import warn
+from .figures import Diagnosis, Floats, diagnoses, warn
 from .model import Model
 from .settings import count_of, most_reward
 from .spaces import Spaces
@@ -50,15 +52,36 @@ class Compiled(Limited):
         """The model's own reward bounds are exact, so `reward_range` adds nothing."""
         return self.model._world.outline()
 
+    def in_own_order(self, table: Any) -> tuple[Any, list[Diagnosis]]:
+        """A DataFrame's columns by what their labels mean, and a warning if that is unclear."""
+        labels = [str(label) for label in getattr(table, "columns", ())]
+        if len(labels) != self.model.n_actions:
+            return table, []
+        if (columns := self.model._world.match_actions(labels)) is None:
+            return table, diagnoses(self.model._world.header_unmatched(labels))
+        return np.asarray(table)[:, columns], []
+
+    def renumbered(self, table: Floats, learned_in: Spaces) -> Floats:
+        """A table of this shape, from spaces whose dicts may have their keys in another order."""
+        own = Spaces.parse(self.model._spaces, *self.shape)
+        rows = own.observations.numbers_like(learned_in.observations)
+        moved = np.empty_like(table)
+        moved[np.ix_(rows, own.actions.numbers_like(learned_in.actions))] = table
+        return moved
+
 
 class Stepped(Limited):
     path = "stepped"
 
-    def __init__(self, env: Any, reason: str, action_mask: bool) -> None:
+    def __init__(
+        self, env: Any, reason: str, action_mask: bool, like: Spaces | None = None
+    ) -> None:
+        """With `like`, rows and columns follow the order of its dicts' keys."""
         from .wrappers import step_limit
 
         self.reason = reason
-        self.spaces = Spaces.of(env, action_mask)
+        own = Spaces.of(env, action_mask)
+        self.spaces = own if like is None else own.ordered_like(like)
         self.shape = self.spaces.shape
         self.env_limit = step_limit(env)
         actions = self.spaces.actions
@@ -68,7 +91,14 @@ class Stepped(Limited):
             [actions.value_of(column) for column in range(actions.size)],
             actions.copier(),
             bool(action_mask),
+            []
+            if actions.description == own.actions.description
+            else own.actions.numbers_like(actions).tolist(),
         )
+
+    def in_own_order(self, table: Any) -> tuple[Any, list[Diagnosis]]:
+        """An environment's actions have no names to match."""
+        return table, []
 
     def outline(self, reward_range: tuple[float, float] | None = None) -> _core.Outline:
         return _core.Outline(*self.shape, most_reward(reward_range), self.env_limit)
@@ -90,7 +120,9 @@ def is_env(world: object) -> bool:
     return not isinstance(world, type) and all(hasattr(world, part) for part in parts)
 
 
-def open_world(world: World, action_mask: bool = False, step: bool = False) -> Compiled | Stepped:
+def open_world(
+    world: World, action_mask: bool = False, step: bool = False, like: Spaces | None = None
+) -> Compiled | Stepped:
     if isinstance(world, str | os.PathLike | Model):
         if step or action_mask:
             raise InputError(
@@ -114,4 +146,4 @@ def open_world(world: World, action_mask: bool = False, step: bool = False) -> C
             return Compiled(model, "it is known to step by its table", wrappers.step_limit(world))
         except InputError as error:
             reason = f"its table is not a valid model ({error})"
-    return Stepped(world, reason, action_mask)
+    return Stepped(world, reason, action_mask, like)
