@@ -1,5 +1,6 @@
 #include "sweep/machine.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -74,5 +75,7 @@ std::size_t usable_memory() {
   const double physical = 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   return std::min(physical, own_limits().memory_bytes);
 }
+
+void after_every_fork(void (*reset)()) { pthread_atfork(nullptr, nullptr, reset); }
 
 }  // namespace qtab

@@ -19,4 +19,7 @@ GroupLimits read_group_limits(const std::filesystem::path& root = "/");
 std::size_t usable_cores();
 std::size_t usable_memory();
 
+/// Has `reset` called in each process that is forked from this one.
+void after_every_fork(void (*reset)());
+
 }  // namespace qtab

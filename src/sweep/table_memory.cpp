@@ -1,9 +1,8 @@
 #include "sweep/table_memory.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -34,8 +33,8 @@ TableMemory::~TableMemory() {
 }
 
 bool TableMemory::take_for_one_run(std::size_t bytes, const std::function<bool()>& keep_waiting) {
-  [[maybe_unused]] static const int registered =
-      pthread_atfork(nullptr, nullptr, forget_other_threads);
+  static std::once_flag once;
+  std::call_once(once, after_every_fork, forget_other_threads);
   // A sweep that is begun from another's callback would wait for its own caller.
   const bool nested = bytes_of_this_thread > 0;
   for (std::size_t taken = bytes_taken;; taken = bytes_taken) {

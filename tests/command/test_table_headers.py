@@ -62,6 +62,24 @@ def test_a_header_is_found_among_other_comments(qtab, write):
     assert (write(header, comments="# "), []) == read(qtab)
 
 
+def test_a_comment_names_columns_that_are_only_numbered(qtab, write):
+    assert (write("# 0=up, 1=right, 2=down, 3=left\n0,1,2,3"), []) == read(qtab)
+
+
+def test_a_legend_out_of_order_is_not_taken_for_a_header(qtab, write):
+    q = write("# up=3, down=1, left=0, right=2", order=range(4))
+    assert (q, ["header-unmatched"]) == read(qtab)
+
+
+def test_a_markdown_fence_is_skipped_and_a_failed_cell_is_not(qtab, write, tmp_path):
+    q = write("```csv\nU,R,D,L")
+    file = tmp_path / "q.csv"
+    file.write_text(file.read_text() + "```\n")
+    assert (q, []) == read(qtab)
+    file.write_text("1,2,3,4\n" + "#DIV/0!,2,3,4\n" * 15)
+    assert "2:1: state 1, action 0" in qtab.refusal(EVAL)
+
+
 def test_the_longest_name_in_a_label_counts(qtab, tmp_path):
     q = np.array(qtab.json("solve Taxi-v4")["q"])
     for header in ("drop_off,pick_up,go_west,go_east,go_north,go_south", "D,P,W,E,N,S"):

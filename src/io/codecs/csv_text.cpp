@@ -21,6 +21,14 @@ char find_delimiter(std::string_view line) {
   return ' ';
 }
 
+/// A spreadsheet's failed cell starts like a comment, and a Markdown fence does not.
+bool is_comment(std::string_view line) {
+  for (const char* failed : {"#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (line.starts_with(failed)) return false;
+  }
+  return line.starts_with('#') || line.starts_with("```");
+}
+
 /// Moves the quoted text that starts `line` to `cell`. False if the quote is never closed.
 bool take_quoted(std::string_view& line, std::string& cell) {
   while (true) {
@@ -41,8 +49,11 @@ CsvText::CsvText(std::string_view text) : text_(text) {
     const auto line =
         text.substr(0, std::find_if(text.begin(), text.end(), ends_line) - text.begin());
     const std::string_view content = trim(line, " ");
-    if (content.starts_with('#')) comments_.push_back(trim(content, "# "));
-    if (!content.empty() && !content.starts_with('#')) lines_.push_back(line);
+    if (is_comment(content)) {
+      comments_.push_back(trim(content, "#` "));
+    } else if (!content.empty()) {
+      lines_.push_back(line);
+    }
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   // Titles and notes lie at the ends.

@@ -99,18 +99,7 @@ class TableParser {
     }
     std::iota(column_of_.begin(), column_of_.end(), state_column_ ? 1 : 0);
     width_ = column_of_.back() + 1;
-    if (!follow_header(header) && !follow_labels()) {
-      if (misplaced_) {
-        csv_.refuse(
-            misplaced_->source,
-            fmt::format("column {} is out of order, and the header does not name each action",
-                        quote(misplaced_->text)));
-      }
-      const auto labels = unmatched_labels();
-      if (warnings != nullptr && !labels.empty()) {
-        warnings->push_back(header_unmatched(labels, world_));
-      }
-    }
+    find_columns(header, warnings);
     for (std::size_t i = 0; i < lines_.size(); ++i) read_row(csv_.split(lines_[i]), i);
     check_decimal_marks();
     return std::move(q_);
@@ -180,6 +169,25 @@ class TableParser {
     return true;
   }
 
+  void find_columns(const CsvRow& header, std::vector<Warning>* warnings) {
+    if (follow_header(header)) {
+      // Columns that are only numbered may be named in a comment.
+      if (!parse_index(header[column_of_.back()].text)) return;
+      headings_.erase(headings_.begin());
+      if (std::is_sorted(column_of_.begin(), column_of_.end())) follow_labels();
+      return;
+    }
+    if (follow_labels()) return;
+    if (misplaced_) {
+      csv_.refuse(misplaced_->source,
+                  fmt::format("column {} is out of order, and the header does not name each action",
+                              quote(misplaced_->text)));
+    }
+    const auto labels = unmatched_labels();
+    if (warnings != nullptr && !labels.empty())
+      warnings->push_back(header_unmatched(labels, world_));
+  }
+
   /// Where a header names every action once, columns may come in any order and others are ignored.
   bool follow_header(const CsvRow& header) {
     const LabelIndex actions(world_.action_names, model_.actions());
@@ -215,8 +223,10 @@ class TableParser {
     const CsvRow first = csv_.split(lines_[0]);
     for (const std::string_view heading : headings_) {
       std::vector<std::string> labels = labels_in(heading);
-      const bool aligned = labels.size() >= filled_width(first) && labels.size() <= first.size();
+      const bool aligned =
+          labels.size() >= std::max(filled_width(first), width_) && labels.size() <= first.size();
       if (!aligned && filled_width(first) > width_) continue;
+      if (heading.data() != header_line_.data() && is_shuffled_legend(labels)) return false;
       auto columns = match_actions(labels, world_);
       if (!columns && labels.size() > model_.actions()) {
         labels[0].clear();  // Over the states, "s" is not south.
@@ -242,6 +252,17 @@ class TableParser {
       return true;
     }
     return false;
+  }
+
+  /// "up=3, left=0" in a comment may give the columns by its order or by its numbers.
+  bool is_shuffled_legend(const std::vector<std::string>& labels) const {
+    std::string digits;
+    for (const std::string& label : labels) {
+      std::copy_if(label.begin(), label.end(), std::back_inserter(digits),
+                   [](char letter) { return letter >= '0' && letter <= '9'; });
+    }
+    return digits.size() == model_.actions() && !std::is_sorted(digits.begin(), digits.end()) &&
+           actions_named(labels, world_) == model_.actions();
   }
 
   /// Of the header, or of a title or a comment that looks like one. Empty if there is none.
