@@ -27,6 +27,14 @@ TEST(Agent, BootstrapsFromAllowedActionsOnly) {
   EXPECT_EQ(agent.run().q()[0], -5.5);
 }
 
+TEST(Agent, MonteCarloRefusesAnEpisodeThatItCannotKeep) {
+  qtab::Run run = start_run(Outline{1, 1}, {.algorithm = Algorithm::kMonteCarlo});
+  std::any_cast<MonteCarlo::Memory&>(run.state.memory).records.resize(longest_kept_episode(1) - 1);
+  Agent agent(std::move(run));
+  EXPECT_THAT(refusal([&] { agent.observe(0, 0, {.next = 0}); }),
+              ::testing::HasSubstr("step 10000000 must end it"));
+}
+
 TEST(Agent, SarsaTakesTheActionThatItLearnedFrom) {
   const Settings settings{.algorithm = Algorithm::kSarsa, .alpha = 1, .gamma = 1, .epsilon = 1};
   Agent agent(start_run(Outline{2, 2}, settings, std::vector<double>{0, 0, 0, 1}));

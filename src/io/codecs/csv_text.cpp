@@ -80,6 +80,18 @@ void CsvText::refuse(const char* source, const std::string& cause) const {
   throw PlacedError(place_of(text_, source - text_.data()), cause);
 }
 
+std::optional<double> parse_either_mark(std::string text) {
+  std::replace(text.begin(), text.end(), ',', '.');
+  if (text.starts_with("\u2212")) text.replace(0, 3, "-");
+  return parse_number(text);
+}
+
+std::size_t filled_width(const CsvRow& row) {
+  std::size_t width = row.size();
+  while (width > 0 && row[width - 1].text.empty()) --width;
+  return width;
+}
+
 std::vector<std::string> labels_in(std::string_view line) {
   const std::size_t colon = line.find(": ");
   if (colon < line.find_first_of(",;|\t") && line.rfind(':') == colon)

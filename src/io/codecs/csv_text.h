@@ -38,6 +38,12 @@ class CsvText {
   char delimiter_ = ' ';
 };
 
+/// A number with a decimal point or a decimal comma.
+std::optional<double> parse_either_mark(std::string text);
+
+/// The number of cells up to the last that is not empty.
+std::size_t filled_width(const CsvRow& row);
+
 /// The labels in a line that is not split as the rows are, such as "actions: [Q(s, up), ...]".
 std::vector<std::string> labels_in(std::string_view line);
 

@@ -25,26 +25,31 @@ constexpr std::array<std::array<std::string_view, 5>, 4> kDirectionWords = {
      {"right", "east", ">", "→", "➡"},
      {"up", "north", "^", "↑", "⬆"}}};
 
+enum class Glyph { kOther, kDigit, kSmall, kCapital, kSign, kTrailingByte };
+
+Glyph glyph_of(char letter) {
+  if (letter >= '0' && letter <= '9') return Glyph::kDigit;
+  if (letter >= 'a' && letter <= 'z') return Glyph::kSmall;
+  if (letter >= 'A' && letter <= 'Z') return Glyph::kCapital;
+  if ((letter & 0xc0) == 0x80) return Glyph::kTrailingByte;
+  const bool is_sign = (letter & 0x80) != 0 || letter == '<' || letter == '>' || letter == '^';
+  return is_sign ? Glyph::kSign : Glyph::kOther;
+}
+
 /// "Q(s, moveUp2)" has q, s, move, up and 2. Each character outside ASCII is a word, as are < > ^.
 Words words_of(std::string_view label) {
   constexpr std::size_t kLongestLabel = 100;
-  const auto within = [](char letter, char first, char last) {
-    return letter >= first && letter <= last;
-  };
   Words words;
-  char before = ' ';
+  Glyph before = Glyph::kOther;
   for (const char letter : label.substr(0, kLongestLabel)) {
-    const bool goes_on = (letter & 0xc0) == 0x80    ? (before & 0x80) != 0
-                         : within(letter, '0', '9') ? within(before, '0', '9')
-                         : within(letter, 'A', 'Z')
-                             ? within(before, 'A', 'Z')
-                             : within(before | 0x20, 'a', 'z') && within(letter, 'a', 'z');
-    const bool counts = (letter & 0x80) != 0 || within(letter, '0', '9') ||
-                        within(letter | 0x20, 'a', 'z') || letter == '<' || letter == '>' ||
-                        letter == '^';
-    if (counts && !goes_on) words.emplace_back();
-    if (counts) words.back() += lower_case({&letter, 1});
-    before = letter;
+    const Glyph glyph = glyph_of(letter);
+    const bool goes_on = (glyph == before && glyph != Glyph::kSign) ||
+                         (before == Glyph::kCapital && glyph == Glyph::kSmall) ||
+                         (before == Glyph::kSign && glyph == Glyph::kTrailingByte);
+    before = glyph;
+    if (glyph == Glyph::kOther) continue;
+    if (!goes_on) words.emplace_back();
+    words.back() += lower_case({&letter, 1});
   }
   return words;
 }
@@ -142,14 +147,14 @@ Columns one_each(const Meanings& meanings, std::size_t actions) {
 
 /// Labels that differ only in a last number, which counts the actions from 0 or from 1.
 Columns by_numbers(std::span<const std::string> labels, std::size_t actions) {
+  constexpr std::size_t kMostSeries = 8;
   std::map<std::string, Meanings> by_stem;
   for (std::size_t column = 0; column < labels.size(); ++column) {
     Words words = words_of(labels[column]);
     const auto number = words.empty() ? std::nullopt : parse_index(words.back());
     if (!number || labels[column].starts_with('-')) continue;
     words.pop_back();
-    // More kinds of label than there could be spare columns: they are not one series.
-    if (by_stem.size() > 8) return {};
+    if (by_stem.size() > kMostSeries) return {};
     by_stem.try_emplace(joined_words(words), labels.size()).first->second[column] = number;
   }
   std::vector<Columns> found;
@@ -179,6 +184,7 @@ Columns match_actions(std::span<const std::string> labels, const World& world) {
   if (labels.size() < actions) return {};
   const ActionWords words(world);
   Meanings named;
+  named.reserve(labels.size());
   for (const std::string& label : labels) named.push_back(words.named_in(label));
   if (Columns columns = one_each(named, actions)) return columns;
   // A header keeps to one kind, so S is south only among N, E and W.
