@@ -48,9 +48,8 @@ def test_a_pages_commands_run_and_print_what_it_shows(page, tmp_path):
 
 
 def test_the_diagnosis_page_lists_exactly_the_codes_in_the_source():
-    sources = "".join(
-        p.read_text() for p in [*ROOT.glob("src/diagnose/*"), *ROOT.glob("src/sweep/*")]
-    )
+    places = ("src/diagnose/*", "src/sweep/*", "src/io/results/action_labels.cpp")
+    sources = "".join(path.read_text() for place in places for path in ROOT.glob(place))
     codes = re.findall(r'(?:advise\(|Warning\{|push_back\(\s*\{|return \{)\s*"([a-z-]+)",', sources)
     page = (ROOT / "docs/diagnosis.md").read_text(encoding="utf-8")
     assert set(re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE)) == set(codes)

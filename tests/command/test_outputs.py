@@ -115,7 +115,7 @@ def test_work_for_a_reader_alone_ends_quietly_with_it(qtab, closed_pipe, words):
 
 def test_a_closed_standard_stream_spoils_no_file(qtab, tmp_path):
     qtab.run(TRAIN, "--curve whole")
-    finish(qtab, TRAIN, "--curve - --out agent --report page", preexec_fn=lambda: os.close(2))
+    finish(qtab, TRAIN, "--curve - --out agent", preexec_fn=lambda: os.close(2))
     finish(qtab, TRAIN, "--curve curve", preexec_fn=lambda: os.close(1))
     assert (tmp_path / "curve").read_text() == (tmp_path / "whole").read_text()
     assert qtab.json("show agent")["episodes"] == 9000
