@@ -5,12 +5,15 @@ namespace qtab::cli {
 namespace {
 
 void run_eval(const Arguments& arguments, Console& console) {
+  console.progress("Judging");
   const ChosenPolicy chosen = open_policy(arguments);
   const World& world = *chosen.world;
   const Settings& settings = chosen.settings;
   const Effort effort = arguments.effort(chosen.steps_trained + kJudgingSteps);
-  const Assessment assessment =
+  Assessment assessment =
       assess_table(world, chosen.q, settings.gamma, *settings.max_steps, effort, chosen.visits);
+  assessment.warnings.insert(assessment.warnings.begin(), chosen.warnings.begin(),
+                             chosen.warnings.end());
   if (console.report != nullptr) console.report->add_evaluation(world, settings, assessment);
   console.result(
       [&](auto& output) {

@@ -22,7 +22,7 @@ from .figures import (
     Training,
 )
 from .judging import Evaluation, Solution, evaluate, solve
-from .model import Model
+from .model import Model, Outcome
 from .run import Run, load
 from .sweeping import Cell, Sweep, sweep
 from .training import resume, train
@@ -43,6 +43,7 @@ __all__ = [
     "InputError",
     "Model",
     "Optimum",
+    "Outcome",
     "QtabWarning",
     "Rollouts",
     "Run",

@@ -68,6 +68,7 @@ Settings resolve(Settings settings, const Outline& world) {
     settings.max_steps = world.step_limit.value_or(default_step_limit(world.states));
   }
   check_settings(settings);
+  check_episodes_fit(settings, world.states);
   if (!settings.episodes && !settings.steps) settings.steps = default_budget(world);
   const bool step_size_given = settings.alpha_visits || tunes_step_size(settings);
   // Optimism takes time to wear off, so a short run would only lose by a survey.

@@ -21,6 +21,14 @@ char find_delimiter(std::string_view line) {
   return ' ';
 }
 
+/// A spreadsheet's failed cell starts like a comment, and a Markdown fence does not.
+bool is_comment(std::string_view line) {
+  for (const char* failed : {"#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (line.starts_with(failed)) return false;
+  }
+  return line.starts_with('#') || line.starts_with("```");
+}
+
 /// Moves the quoted text that starts `line` to `cell`. False if the quote is never closed.
 bool take_quoted(std::string_view& line, std::string& cell) {
   while (true) {
@@ -41,7 +49,11 @@ CsvText::CsvText(std::string_view text) : text_(text) {
     const auto line =
         text.substr(0, std::find_if(text.begin(), text.end(), ends_line) - text.begin());
     const std::string_view content = trim(line, " ");
-    if (!content.empty() && !content.starts_with('#')) lines_.push_back(line);
+    if (is_comment(content)) {
+      comments_.push_back(trim(content, "#` "));
+    } else if (!content.empty()) {
+      lines_.push_back(line);
+    }
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   // Titles and notes lie at the ends.
@@ -66,6 +78,42 @@ CsvRow CsvText::split(std::string_view line) const {
 
 void CsvText::refuse(const char* source, const std::string& cause) const {
   throw PlacedError(place_of(text_, source - text_.data()), cause);
+}
+
+std::optional<double> parse_either_mark(std::string text) {
+  std::replace(text.begin(), text.end(), ',', '.');
+  if (text.starts_with("\u2212")) text.replace(0, 3, "-");
+  return parse_number(text);
+}
+
+std::size_t filled_width(const CsvRow& row) {
+  std::size_t width = row.size();
+  while (width > 0 && row[width - 1].text.empty()) --width;
+  return width;
+}
+
+std::vector<std::string> labels_in(std::string_view line) {
+  const std::size_t colon = line.find(": ");
+  if (colon < line.find_first_of(",;|\t") && line.rfind(':') == colon)
+    line.remove_prefix(colon + 1);
+  line = trim(line);
+  if (line.find_first_of("[({") == 0) line = trim(line.substr(1, line.size() - 2));
+  // What is in brackets belongs to one label, whatever it holds.
+  std::string outside(line);
+  int depth = 0;
+  for (char& letter : outside) {
+    depth += int{letter == '(' || letter == '['} - int{letter == ')' || letter == ']'};
+    if (depth > 0) letter = '_';
+  }
+  const char delimiter = find_delimiter(outside);
+  std::vector<std::string> labels;
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = outside.find(delimiter, start);
+    const std::string_view label = trim(line.substr(start, end - start), " \"'");
+    if (!label.empty() || delimiter != ' ') labels.emplace_back(label);
+  }
+  while (!labels.empty() && labels.back().empty()) labels.pop_back();
+  return labels;
 }
 
 std::string csv_contents(std::string_view text) {
