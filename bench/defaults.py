@@ -1,11 +1,12 @@
-"""How well the default settings learn: every built-in, and generated worlds of each kind.
+"""How well the default settings learn: every built-in, generated worlds of each kind, long routes.
 
     python bench/defaults.py build/release/qtab
 
-The last column repeats each world's first seed with all rewards multiplied by 1,000.
+The first table's last column repeats each world's first seed with all rewards multiplied by 1,000.
 """
 
 import argparse
+import csv
 import json
 import tempfile
 from collections.abc import Iterator
@@ -35,6 +36,26 @@ GENERATED = [
         ]
     ),
 ]
+
+
+def long_routes(program: str, folder: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each world's label and its words on a command line."""
+    path = folder / "corridor.json"
+    states = 2000
+    last = states - 1
+    moves = [
+        [[[1, max(s - 1, 0), -1, False]], [[1, min(s + 1, last), -1, s == last]]]
+        for s in range(states)
+    ]
+    path.write_text(json.dumps({"P": moves}))
+    yield f"corridor of {states:,} states", [str(path)]
+    mazes = [(51, []), (75, []), (101, []), (31, SLIPPERY), (51, SLIPPERY)]
+    for seed, (size, slips) in enumerate(mazes, start=301):
+        path = folder / "maze.txt"
+        timed(program, "generate", "maze", f"--size={size}", f"--seed={seed}", f"--out={path}")
+        for rewards, options in [("goal alone", []), ("step costs", STEP_COSTS)]:
+            label = f"{'slippery ' * bool(slips)}maze --size {size} --seed {seed}, {rewards}"
+            yield label, [str(path), *slips, *options]
 
 
 def worlds(program: str, folder: Path) -> Iterator[tuple[str, list[str], float]]:
@@ -75,6 +96,22 @@ def measure(program: str, words: list[str], within: float, folder: Path) -> list
     ]
 
 
+def measure_return(program: str, words: list[str], folder: Path) -> list[str]:
+    text, seconds = timed(program, "train", *words, "--json", "--brief")
+    run = json.loads(text)
+    best = run["optimal"]["return"]
+    timed(program, "sweep", *words, f"--runs={SEEDS}", f"--csv={folder / 'runs.csv'}")
+    with open(folder / "runs.csv", newline="") as file:
+        losses = [(best - float(row["greedy_return"])) / abs(best) for row in csv.DictReader(file)]
+    return [
+        f"{best:.5g}",
+        f"{run['steps'] / 1e6:.3g}",
+        f"{seconds:.2f}",
+        f"{sum(loss <= 0.02 for loss in losses)}",
+        f"{max(0, *losses):.2%}",
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
@@ -86,6 +123,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for label, words, within in worlds(program, Path(folder)):
             cells = [label, *measure(program, words, within, Path(folder))]
+            print(f"| {' | '.join(cells)} |", flush=True)
+        print(
+            f"\n| World | Best return | Million steps | Seconds | Seeds within 2%, of {SEEDS} "
+            "| Worst loss |\n|---|--:|--:|--:|--:|--:|"
+        )
+        for label, words in long_routes(program, Path(folder)):
+            cells = [label, *measure_return(program, words, Path(folder))]
             print(f"| {' | '.join(cells)} |", flush=True)
 
 

@@ -29,12 +29,19 @@ def test_each_row_equals_train_with_its_seed(qtab, tmp_path):
         assert float(row["greedy_return"]) == run["greedy"]["return"]
 
 
-def test_intervals_are_students(qtab, tmp_path):
+def test_intervals_are_students_widened_to_halls_on_the_skewed_side(qtab, tmp_path):
     cell = qtab.json(SWEEP, "--runs 25 --csv runs.csv")["cells"][1]
-    values = [float(run["greedy_value"]) for run in rows(tmp_path / "runs.csv")[25:50]]
-    low, high = stats.t.interval(0.95, 24, np.mean(values), stats.sem(values))
-    figure = cell["greedy"]["value"]
-    assert (figure["low"], figure["high"]) == pytest.approx((low, high), rel=1e-9)
+    values = np.array([float(run["greedy_value"]) for run in rows(tmp_path / "runs.csv")[25:50]])
+    mean, deviation, n = values.mean(), values.std(ddof=1), len(values)
+    skew = np.mean((values - mean) ** 3) / deviation**3
+
+    def statistic(true_mean):  # Hall (1992)
+        w = (mean - true_mean) / deviation
+        return np.sqrt(n) * (w + skew * w**2 / 3 + skew**2 * w**3 / 27 + skew / (6 * n))
+
+    figure, t = cell["greedy"]["value"], stats.t.ppf(0.975, n - 1)
+    assert skew < -1 and statistic(figure["low"]) == pytest.approx(t, rel=1e-9)
+    assert figure["high"] == pytest.approx(mean + t * stats.sem(values), rel=1e-9)
 
 
 def test_the_winner_is_measured_again_on_fresh_seeds(qtab):
@@ -47,7 +54,7 @@ def test_the_winner_is_measured_again_on_fresh_seeds(qtab):
 
 
 def test_it_says_whether_the_leaders_can_be_told_apart(qtab):
-    assert "2 cells cannot be told apart" in qtab.text("sweep Grid3x3 --epsilon 0.1,0.2 --runs 9")
+    assert "All 2 cells are level" in qtab.text("sweep Grid3x3 --epsilon 0.1,0.2 --runs 9")
     assert "first cell is ahead" in qtab.text("sweep Walls5x5 --episodes 1,500 --runs 9")
 
 

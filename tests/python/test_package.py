@@ -19,13 +19,14 @@ def test_no_modules_import_each_other_in_a_circle(root):
 
 
 def test_stubtest_finds_the_native_module_as_its_stub_says(root):
-    words = ["mypy.stubtest", "--concise", f"--mypy-config-file={root}/pyproject.toml"]
+    words = ["mypy.stubtest", "--concise", "--mypy-config-file=pyproject.toml"]
     done = subprocess.run(
-        [sys.executable, "-m", *words, "qtab._core"], capture_output=True, text=True
+        [sys.executable, "-m", *words, "qtab._core"], cwd=root, capture_output=True, text=True
     )
-    # These hold of all that nanobind makes. An allowlist would go by name, and hide real faults.
+    # These hold of all that nanobind makes, and stubtest does not take `Final` for read-only.
+    # An allowlist would go by name, and hide real faults.
     of_nanobind = re.compile(
-        r"is not a function|metaclass differs|disjoint base|__init__ .* \*args"
+        r"is not a function|metaclass differs|disjoint base|__init__ .* \*args|is read-only at"
     )
     findings = done.stdout.splitlines()
     assert findings, done.stderr
