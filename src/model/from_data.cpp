@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "qtab/model/builder.h"
@@ -38,13 +39,28 @@ std::vector<double> logged_starts(std::size_t states, std::span<const MoveRow> l
                                   std::span<const bool> truncated) {
   std::vector<double> starts(states);
   double episodes = 0;
+  std::size_t began = 0;
+  std::vector<std::size_t> breaks;  // Rows that begin anew, though no episode was said to end.
+  std::set<std::size_t> broken_lengths;
   for (std::size_t row = 0; row < log.size(); ++row) {
-    const bool follows_on = row > 0 && log[row - 1].next == log[row].state &&
-                            !log[row - 1].effect.terminated &&
-                            (truncated.empty() || !truncated[row - 1]);
-    if (follows_on) continue;
+    if (row > 0 && !log[row - 1].effect.terminated && (truncated.empty() || !truncated[row - 1])) {
+      if (log[row - 1].next == log[row].state) continue;
+      breaks.push_back(row);
+      broken_lengths.insert(row - began);
+    }
+    began = row;
     ++starts[log[row].state];
     ++episodes;
+  }
+  // A step limit breaks off episodes at one length, and logs put end to end break rarely.
+  const bool in_order = breaks.size() <= log.size() / 100 ||
+                        (broken_lengths.size() == 1 && *broken_lengths.begin() > 1);
+  if (!in_order && starts[log[0].state] < episodes) {
+    throw InputError(fmt::format(
+        "row {} does not start where the row before it ended, and {} of {} rows are like that, so "
+        "the log does not show where episodes start. Give start, or keep each episode's rows "
+        "together and in order, with a truncated column",
+        breaks.front(), breaks.size(), log.size()));
   }
   for (double& share : starts) share /= episodes;
   return starts;

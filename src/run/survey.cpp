@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 
 #include "qtab/backends/detail/loop.h"
 #include "qtab/model/from_data.h"
@@ -21,6 +22,7 @@ class Survey {
         nearness_(run.table.values().size()),
         pairs_(nearness_.size()),
         seen_(outline_.states),
+        starts_(outline_.states),
         row_(outline_.actions) {
     // It takes a quarter of the budget at most.
     const RunTotals& done = run.progress.totals;
@@ -77,6 +79,8 @@ class Survey {
     const std::size_t pair = run.table.pair(step.state, step.action);
     const auto onward = step.terminated ? static_cast<State>(run.progress.state) : step.next;
     nearness_[pair] = best_value(nearness_in(run, onward)) - 1;
+    starts_[step.state] += began_ ? 1 : 0;
+    began_ = step.terminated || step.truncated;
     seen_[step.state] = true;
     seen_[onward] = true;
     if (pairs_[pair].count++ == 0) pairs_[pair].first = log_.size();
@@ -105,7 +109,10 @@ class Survey {
 
   void conclude(RunState& run, const Settings& settings) {
     const bool saw_all = !stochastic_ && is_complete(run);
-    const Model model = estimate_model({outline_.states, outline_.actions}, std::move(log_)).model;
+    const double episodes = std::reduce(starts_.begin(), starts_.end());
+    for (double& share : starts_) share /= episodes;
+    const Model model =
+        estimate_model({outline_.states, outline_.actions, starts_}, std::move(log_)).model;
     Outline seen = outline_of(model);
     seen.stochastic = stochastic_;
     double start = optimistic_start(model, settings);
@@ -136,6 +143,8 @@ class Survey {
   std::vector<double> nearness_;
   std::vector<Tries> pairs_;
   std::vector<bool> seen_;
+  std::vector<double> starts_;
+  bool began_ = true;  ///< Whether the next step is an episode's first.
   std::vector<MoveRow> log_;
   bool stochastic_ = false;
   std::vector<double> row_;

@@ -33,8 +33,11 @@ std::string shortfall_words(const Evaluation& evaluation) {
   if (std::isnan(own.episode_return) || std::isnan(best.episode_return))
     return "Its gap is over 1%.";
   const bool earns_less = falls_below(own.episode_return, best.episode_return);
-  if (own.success > 0)
-    return earns_less ? "It arrives, but later or for less." : "It arrives, but later.";
+  const bool mostly_arrives = own.success >= 0.5;
+  if (mostly_arrives || (own.success > 0 && own.success < 1.1 * best.success)) {
+    return fmt::format("It arrives{}, but later{}.", mostly_arrives ? "" : " about as often",
+                       earns_less ? " or for less" : "");
+  }
   return earns_less ? "Its rewards come later, or are a little smaller."
                     : "Its rewards come later.";
 }

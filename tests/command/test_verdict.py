@@ -171,6 +171,14 @@ def test_solve_shows_its_own_policys_figures(qtab):
     assert re.search(r"return within 100 steps 0\.44\d+ .*Another policy.* earns 0\.744", text)
 
 
+def test_a_policy_is_said_to_arrive_only_if_it_does(qtab):
+    (qtab.folder / "wide.txt").write_text("SG\nFF\nFF")
+    (qtab.folder / "detour.csv").write_text("0,1,0,0\n0,0,0,0\n0,0,1,0\n0,0,0,1\n0,0,0,0\n0,0,0,0")
+    assert "It arrives, but later." in prose(qtab.text("eval wide.txt --q detour.csv"))
+    text = prose(qtab.text("train two-exits.toml --gamma 0.9 --steps 1e6"))
+    assert "Verdict: short" in text and "arrives" not in text
+
+
 def test_a_route_follows_the_arrows(qtab):
     assert qtab.json("solve two-exits.toml --gamma 0.9")["greedy"]["success"] < 0.02
     route = prose(qtab.text("solve two-exits.toml --gamma 0.9").split("oute")[1].split("\n\n")[0])

@@ -1,10 +1,11 @@
-"""Intervals that cover, and recipes that run."""
+"""Intervals that cover, recipes that run, and starts that are not invented."""
 
 import html
 import re
 
 import gymnasium
 import numpy as np
+import pandas as pd
 import pytest
 import qtab
 
@@ -45,3 +46,25 @@ def test_a_result_that_no_command_can_repeat_offers_a_call_that_does(tmp_path, s
     page = (tmp_path / "run.html").read_text(encoding="utf-8")
     assert "qtab train" not in page
     assert (eval(recipe_on(page), {"qtab": qtab, "world": world}).q == run.q).all()
+
+
+def test_a_log_out_of_order_does_not_invent_starts():
+    lake, rows = gymnasium.make("FrozenLake8x8-v1", max_episode_steps=20), []
+    for seed in range(200):
+        state, ended = lake.reset(seed=seed)[0], False
+        lake.action_space.seed(seed)
+        while not ended:
+            action = lake.action_space.sample()
+            following, reward, terminated, truncated, _ = lake.step(action)
+            rows.append((state, action, reward - 1, following, terminated))
+            state, ended = following, terminated or truncated
+    log = pd.DataFrame(rows, columns=["state", "action", "reward", "next_state", "terminated"])
+    truth = qtab.solve(qtab.Model.from_transitions(log, start=0)).optimal.value
+    assert qtab.solve(qtab.Model.from_transitions(log)).optimal.value == truth
+    for mixed in (
+        log.sample(frac=1, random_state=0),
+        log.drop_duplicates(),
+        log.sort_values("state"),
+    ):
+        with pytest.raises(qtab.InputError, match="Give start"):
+            qtab.Model.from_transitions(mixed)

@@ -90,7 +90,7 @@ def test_a_log_gives_shares_and_mean_rewards():
 
 def test_a_log_that_stops_short_says_so():
     with pytest.warns(qtab.QtabWarning, match="never acts"):
-        model = qtab.Model.from_transitions({**LOG, "terminated": [0] * 6})
+        model = qtab.Model.from_transitions({**LOG, "terminated": [0] * 6}, start=0)
     assert model.outcomes(1, 1) == [(1, 2, 5, True)]
 
 

@@ -35,8 +35,8 @@ struct EstimatedModel {
 
 /// The likeliest model of logged steps: each outcome has its share of its pair's steps and their
 /// mean reward. An action never seen in a state is not allowed there. By default, episodes start
-/// where the log's do: in each row that does not follow on from the one before. `truncated` has a
-/// flag a row, or none.
+/// where the log's do: in each row that does not follow on from the one before. A log that
+/// is out of order is then refused. `truncated` has a flag a row, or none.
 EstimatedModel estimate_model(ModelFrame frame, std::vector<MoveRow> log,
                               std::span<const bool> truncated = {});
 

@@ -45,16 +45,20 @@ std::string ranking_table(const Sweep& sweep) {
   std::vector<std::string> titles = {"Rank"};
   for (const Setting* axis : axes) titles.push_back(axis->flag().substr(2));
   for (const Figure figure : figures) titles.push_back(figure_title(figure));
-  titles.insert(titles.end(), {"Runs short", "Runs"});
+  // Beside the ranking figure, where it needs no scrolling.
+  titles.insert(titles.begin() + std::ssize(axes) + 2, "Runs short");
+  titles.emplace_back("Runs");
 
   std::string rows;
   for (std::size_t rank = 1; rank <= listed.size(); ++rank) {
     const CellSummary& cell = sweep.cells[listed[rank - 1]];
     std::string row = sortable_cell(rank, std::to_string(rank));
     for (const Setting* axis : axes) row += element("td", "", to_text(axis->get(cell.settings)));
-    for (const Figure figure : figures)
+    for (const Figure figure : figures) {
       row += estimate_cell(cell.figures[figure], kFigures[figure].is_percentage());
-    row += estimate_cell(cell.failed, true) + sortable_cell(cell.runs, count_text(cell.runs));
+      if (figure == figures.front()) row += estimate_cell(cell.failed, true);
+    }
+    row += sortable_cell(cell.runs, count_text(cell.runs));
     rows +=
         element("tr", rank <= sweep.leaders && sweep.leaders < listed.size() ? "leader" : "", row) +
         '\n';
