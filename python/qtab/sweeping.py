@@ -37,6 +37,8 @@ class Cell:
     gap: Estimate
     figures: dict[str, Estimate] = field(repr=False)
     """Every figure, under the name of its column in `Sweep.to_pandas()`."""
+    failed: Estimate
+    """The share of runs whose verdict is "short"."""
 
     @classmethod
     def _of(cls, cell: dict[str, Any]) -> Cell:
@@ -52,6 +54,7 @@ class Cell:
             Optimum(cell["optimal"]["value"], cell["optimal"]["return"]),
             figures["gap"],
             figures,
+            Estimate(*(cell["failed"][key] for key in ("mean", "low", "high"))),
         )
 
 

@@ -19,12 +19,14 @@ void with_memory(AnyRunState& run, Algorithm algorithm, const Work& work) {
 
 }  // namespace
 
-LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> watched) {
+LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> watched,
+                        const std::optional<SurveyFindings>& survey) {
   return {.algorithm = settings.algorithm,
           .exploration = settings.exploration,
           .random_ties = settings.ties == Ties::kRandom,
           .alpha_by_visits = !settings.alpha,
-          .alpha_has_power = !settings.alpha && settings.alpha_power != 1,
+          .alpha_has_power =
+              !settings.alpha && (survey ? survey->alpha_power : settings.alpha_power) != 1,
           .alpha_decays = settings.alpha_decay != 1,
           .epsilon_per_step = settings.epsilon_per == Period::kStep,
           .watching = watched.has_value(),
@@ -38,7 +40,7 @@ Hyperparameters<Scalar> hyperparameters_of(const Settings& settings,
       .gamma = settings.gamma,
       .alpha_visits =
           settings.alpha_visits.value_or(survey ? survey->alpha_visits : kUsualAlphaVisits),
-      .alpha_power = settings.alpha_power,
+      .alpha_power = survey ? survey->alpha_power : settings.alpha_power,
       .alpha_decay = settings.alpha_decay,
       .alpha_min = settings.alpha_min,
       .epsilon_decay = settings.epsilon_decay,

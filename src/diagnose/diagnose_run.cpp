@@ -55,7 +55,7 @@ class Examiner {
       // A step size that is given comes with the usual H, which its user never named.
       const bool implied =
           tunes_step_size(settings_) && value == setting.get({.alpha_visits = kUsualAlphaVisits});
-      if (value == setting.get(usual_) || implied) continue;
+      if (value == setting.get(usual_) || value == setting.get({}) || implied) continue;
       advice.emplace_back(name, to_text(setting.get(Settings())));
     }
     return advice;
@@ -66,7 +66,7 @@ class Examiner {
         defaults_for({"alpha", "alpha_visits", "alpha_power", "alpha_decay", "alpha_min"});
     // The usual H suits the usual discount. A longer horizon needs more full updates.
     const double horizon = std::round(1 / (1 - settings_.gamma));
-    const bool patient = settings_.gamma < 1 && horizon > *usual_.alpha_visits;
+    const bool patient = settings_.gamma < 1 && horizon > *usual_.alpha_visits && !outline_.lures;
     if (!patient || (horizon == settings_.alpha_visits && !tunes_step_size(settings_)))
       return usual;
     return joined({{"alpha_visits", to_text(horizon)}}, usual);

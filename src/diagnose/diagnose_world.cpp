@@ -48,11 +48,26 @@ std::optional<Warning> out_of_reach(const Model& model, std::uint64_t fewest,
                   {{"max_steps", std::to_string(longer)}});
   }
   if (best >= kRareSuccess) return {};
-  return Warning{"goal-unlikely",
-                 fmt::format("Even the best policy reaches a goal only {} of the time, so no "
-                             "setting helps. Make the world safer, or its moves surer (on a lake, "
-                             "-o is_slippery=false).",
-                             percent(best))};
+  return Warning{
+      "goal-unlikely",
+      fmt::format("Even the best policy reaches a goal only {} of the time, and no "
+                  "setting can raise that. Make the world safer, or its moves surer (on a lake, "
+                  "-o is_slippery=false).",
+                  percent(best))};
+}
+
+/// The optimal policy knows nothing of the step limit, so its own route may not fit.
+std::optional<Warning> route_cut_off(const Model& model, const ExactAnswer& answer,
+                                     std::uint64_t max_steps) {
+  if (answer.solution.policy.empty() || max_steps >= model.states()) return {};
+  const Route route = typical_route(model, answer.solution.policy, 1);
+  const std::uint64_t steps = route.states.size() - 1;
+  if (route.end == Route::End::kLoop || steps <= max_steps) return {};
+  return advise(
+      "step-limit-too-short",
+      fmt::format("The optimal policy's route takes {} steps, but an episode is cut off after {}.",
+                  steps, max_steps),
+      {{"max_steps", std::to_string(10 * steps)}});
 }
 
 /// Whether the discount or the rewards make the goal not worth reaching.
@@ -151,7 +166,10 @@ std::vector<Warning> diagnose_world(const World& world, const ExactAnswer& answe
   std::vector<Warning> warnings;
   if (auto missing = missing_figure(answer, gamma)) warnings.push_back(std::move(*missing));
   if (auto stuck = start_is_end(world)) warnings.push_back(std::move(*stuck));
-  if (!model.names_goals() || success >= 0.5) return warnings;
+  if (!model.names_goals() || success >= 0.5) {
+    if (auto cut = route_cut_off(model, answer, max_steps)) warnings.push_back(std::move(*cut));
+    return warnings;
+  }
   const auto fewest = fewest_steps_to_goal(model);
   if (!fewest) {
     warnings.push_back({"goal-unreachable",
@@ -161,6 +179,7 @@ std::vector<Warning> diagnose_world(const World& world, const ExactAnswer& answe
   }
   const double best = best_success(model, max_steps, effort);
   auto cause = out_of_reach(model, *fewest, max_steps, best, effort);
+  if (!cause) cause = route_cut_off(model, answer, max_steps);
   if (!cause && !(success >= best / 10)) {
     cause = not_worth_it(model, answer, gamma, max_steps, *fewest, best, effort);
   }

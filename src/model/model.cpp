@@ -60,15 +60,24 @@ Reach reach_of(const Model& model) {
       const std::size_t first = model.pair(found[done], 0);
       for (std::size_t pair = first; pair < first + model.actions(); ++pair) {
         reach.pairs += model.outcomes(pair).empty() ? 0 : 1;
+        bool goes_on = false;
+        bool fails = false;
         for (const Outcome outcome : model.outcomes(pair)) {
           const Effect& effect = model.effect(outcome);
           double& bound = effect.terminated ? reach.rewards.ending : reach.rewards.continuing;
           bound = std::max(bound, effect.reward);
           reach.lowest_reward = std::min(reach.lowest_reward, effect.reward);
-          if (effect.terminated || seen[outcome.next]) continue;
+          if (effect.terminated) {
+            fails |= effect.reward <= 0;
+            if (effect.reward > 0) reach.least_prize = std::min(reach.least_prize, effect.reward);
+            continue;
+          }
+          goes_on = true;
+          if (seen[outcome.next]) continue;
           seen[outcome.next] = true;
           found.push_back(outcome.next);
         }
+        reach.risky |= goes_on && fails;
       }
     }
   }

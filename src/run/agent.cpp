@@ -8,7 +8,7 @@ namespace qtab {
 
 Agent::Agent(Run run)
     : run_(std::move(run)),
-      flags_(loop_flags_of(run_.settings)),
+      flags_(loop_flags_of(run_.settings, {}, run_.state.survey)),
       hyper_(hyperparameters_of(run_.settings, run_.state.survey)) {
   // What it learns from here on cannot be replayed in the world that it came from.
   run_.world = nullptr;

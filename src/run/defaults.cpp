@@ -14,7 +14,8 @@ Outline outline_of(const Model& model) {
           model.branching() > 1 || model.noisy(),
           model.outcomes().size(),
           reach.pairs,
-          reach.depth};
+          reach.depth,
+          reach.risky && reach.rewards.continuing <= 0 && reach.least_prize < reach.rewards.ending};
 }
 
 double optimistic_value(const Outline& world, double gamma, std::uint64_t max_steps) {
@@ -29,10 +30,13 @@ double optimistic_value(const Outline& world, double gamma, std::uint64_t max_st
 // Optimism wears off by one step of a route with each full update of its pairs, so the step size
 // must stay large for about as many visits as the route is long. Certain moves make no noise to
 // average out, so there it can stay large for longer.
-double default_alpha_visits(const Outline& world) {
+StepSizeFall default_step_size(const Outline& world) {
+  // But at a step size near 1, one unlucky fall wipes out the optimism of a risky route, and a
+  // small safe prize then holds the agent for good. So there it falls early, and slowly later on.
+  if (world.lures) return {1, 0.6};
   const auto depth = static_cast<double>(world.depth);
   const double factor = world.stochastic.value_or(true) ? 1 : std::min(depth / 10, 10.0);
-  return std::max(kUsualAlphaVisits, std::floor(factor * depth));
+  return {std::max(kUsualAlphaVisits, std::floor(factor * depth)), 1};
 }
 
 std::uint64_t default_budget(const Outline& world) {
@@ -74,9 +78,12 @@ Settings resolve(Settings settings, const Outline& world) {
   // Optimism takes time to wear off, so a short run would only lose by a survey.
   const bool long_enough = 10 * likely_steps(settings) >= default_budget(world);
   if (!world.stochastic && !step_size_given && !settings.q_init && long_enough) return settings;
-  if (!settings.alpha_visits) {
-    settings.alpha_visits = step_size_given ? kUsualAlphaVisits : default_alpha_visits(world);
+  if (!step_size_given) {
+    const StepSizeFall fall = default_step_size(world);
+    settings.alpha_visits = fall.visits;
+    settings.alpha_power = fall.power;
   }
+  if (!settings.alpha_visits) settings.alpha_visits = kUsualAlphaVisits;
   if (!settings.q_init) {
     settings.q_init = optimistic_value(world, settings.gamma, *settings.max_steps);
   }

@@ -131,7 +131,8 @@ class Survey {
       run = std::move(fresh);
     }
     run.progress.epsilon = settings.epsilon;
-    run.survey = {start, default_alpha_visits(seen)};
+    const StepSizeFall fall = default_step_size(seen);
+    run.survey = {start, fall.visits, fall.power};
   }
 
   std::function<Transition(Action)> step_;

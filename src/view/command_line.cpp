@@ -33,8 +33,9 @@ std::vector<Axis> changed_settings(const World* world, std::span<const Settings>
       if (outline) {
         usual.max_steps = step_limit(world->model);
         usual.q_init = optimistic_value(*outline, cell.gamma, cell.max_steps.value());
-        usual.alpha_visits =
-            tunes_step_size(cell) ? kUsualAlphaVisits : default_alpha_visits(*outline);
+        const StepSizeFall fall = default_step_size(*outline);
+        if (fall.power == 1) usual.alpha_visits = fall.visits;
+        if (tunes_step_size(cell)) usual.alpha_visits = kUsualAlphaVisits;
       }
       const SettingValue value = setting.get(cell);
       all_default &= value == setting.get(usual);

@@ -121,8 +121,11 @@ std::string route_text(const World& world, std::span<const Action> policy, const
   words.push_back(
       fmt::format(fmt::runtime(ending), counted(moves, "step")) +
       (route.end != Route::End::kLoop && moves > max_steps ? ", past the step limit]" : "]"));
-  if (certain) return flowed("Route  ", words);
-  return flowed("Route  ", words) + paragraph("       ", route_odds(route, success) + '.');
+  const std::size_t starts = world.model.starts().size();
+  std::string remarks =
+      starts > 1 ? fmt::format("That is from 1 of {} starts.", count_text(starts)) : "";
+  if (!certain) remarks += (starts > 1 ? " " : "") + route_odds(route, success) + '.';
+  return flowed("Route  ", words) + (remarks.empty() ? "" : paragraph("       ", remarks));
 }
 
 }  // namespace

@@ -46,9 +46,11 @@ std::string world_heading(const World& world, const Palette& palette) {
 std::string run_heading(const Run& run, const Palette& palette) {
   return (run.world ? world_heading(*run.world, palette) : "") +
          flowed("Settings  ", settings_words(run.settings)) +
-         (run.state.survey ? fmt::format("Survey    chose q-init={:g} and alpha-visits={:g}\n",
-                                         run.state.survey->q_init, run.state.survey->alpha_visits)
-                           : "");
+         (run.state.survey
+              ? fmt::format("Survey    chose q-init={:g} alpha-visits={:g} alpha-power={:g}\n",
+                            run.state.survey->q_init, run.state.survey->alpha_visits,
+                            run.state.survey->alpha_power)
+              : "");
 }
 
 std::string evaluation_text(const World& world, const Evaluation& evaluation,

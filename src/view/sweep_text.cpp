@@ -120,7 +120,8 @@ std::string steps_to_gap_text(const Sweep& sweep, const Palette& palette) {
                     fmt::format("{} ({} to {})", percent_text(cell.failed.mean),
                                 percent_text(cell.failed.low), percent_text(cell.failed.high))});
   }
-  const std::string title = "Steps to come within " + percent_text(sweep.plan.within) + " and stay";
+  const std::string title = "Steps to come within " + percent_text(sweep.plan.within) +
+                            " and stay; a short run never does";
   return fmt::format("\n{}\n{}", palette(Ink::kBold, title), aligned(rows, ">"));
 }
 

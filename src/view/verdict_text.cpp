@@ -38,8 +38,11 @@ std::string shortfall_words(const Evaluation& evaluation) {
     return fmt::format("It arrives{}, but later{}.", mostly_arrives ? "" : " about as often",
                        earns_less ? " or for less" : "");
   }
-  return earns_less ? "Its rewards come later, or are a little smaller."
-                    : "Its rewards come later.";
+  if (own.success == 0 && best.success == 0) {
+    return "Within the step limit, neither it nor the optimal policy reaches a goal.";
+  }
+  return "It earns about as much within the step limit, but is worth less with the discount and "
+         "no limit.";
 }
 
 }  // namespace
@@ -59,8 +62,9 @@ std::string verdict_sentence(const Evaluation& evaluation) {
     return "Verdict: unknown, since no figure could be compared.";
   const auto [reachable, best, unvisited] = evaluation.agreement;
   std::string sentence = fmt::format("Verdict: {} from the start", name_of(evaluation.verdict));
-  sentence +=
-      fmt::format("; best in {} of {}", count_text(best.value_or(0)), counted(reachable, "state"));
+  const bool by_ties = evaluation.verdict == Verdict::kShort && best == reachable;
+  sentence += fmt::format("; {} in {} of {}", by_ties ? "tied with the best" : "best",
+                          count_text(best.value_or(0)), counted(reachable, "state"));
   if (unvisited > 0U) sentence += fmt::format(", {} never visited", count_text(*unvisited));
   sentence += '.';
   return evaluation.verdict == Verdict::kShort ? sentence + ' ' + shortfall_words(evaluation)

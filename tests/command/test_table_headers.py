@@ -36,6 +36,8 @@ def read(qtab):
         "Q[s,3],Q[s,2],Q[s,1],Q[s,0]",
         "a3,a2,a1,a0",
         "Action 4,Action 3,Action 2,Action 1",
+        "top,right,bottom,left",
+        "▲,▶,▼,◀",
         "3,2,1,0",
         "0: up,1: right,2: down,3: left",
         "^ > v <",

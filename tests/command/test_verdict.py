@@ -6,6 +6,14 @@ import re
 import pytest
 
 STEP_COSTS = "-o reward_schedule=10,0,-1"
+
+
+def corridor(states):
+    last = states - 1
+    left = [[[1, max(s - 1, 0), -1, False]] for s in range(states)]
+    return {"P": [[left[s], [[1, min(s + 1, last), -1, s == last]]] for s in range(states)]}
+
+
 WORLDS = {
     "slow-or-fast.json": {
         "P": [[[[0.999, 0, 0, False], [0.001, 1, 1, True]], [[1, 1, 1, True]]], []],
@@ -27,12 +35,7 @@ WORLDS = {
         "P": [[[[1, 1, 1, False]]], [[[1, 0, -1, False]]]],
         "initial_state_distrib": [0.5, 0.5],
     },
-    "corridor.json": {
-        "P": [
-            [[[1, max(s - 1, 0), -1, False]], [[1, min(s + 1, 2099), -1, s == 2099]]]
-            for s in range(2100)
-        ]
-    },
+    "corridor.json": corridor(2100),
     "forest.json": {
         "P": [
             [
@@ -177,6 +180,27 @@ def test_a_policy_is_said_to_arrive_only_if_it_does(qtab):
     assert "It arrives, but later." in prose(qtab.text("eval wide.txt --q detour.csv"))
     text = prose(qtab.text("train two-exits.toml --gamma 0.9 --steps 1e6"))
     assert "Verdict: short" in text and "arrives" not in text
+
+
+def test_a_policy_cut_off_by_the_step_limit_is_not_said_to_be_late(qtab):
+    text = prose(qtab.text("train CliffWalking-v1 --max-steps 10"))
+    assert "neither it nor the optimal policy reaches a goal" in text and "later" not in text
+
+
+def test_a_step_limit_that_cuts_off_the_optimal_route_is_named(qtab):
+    far = 'map = "GS............T"\n[tiles]\nT = { reward = 100, goal = true }'
+    (qtab.folder / "far.toml").write_text(far)
+    (qtab.folder / "row.json").write_text(json.dumps(corridor(50)))
+    for world in ("far.toml --max-steps 5", "row.json --max-steps 20"):
+        assert codes(qtab.json("solve", world)) == ["step-limit-too-short"]
+        advice = qtab.json("train", world)["warnings"][-1]["advice"]
+        assert list(advice) == ["max_steps"]
+        assert qtab.json("train", world, "--max-steps", advice["max_steps"])["verdict"] == "optimal"
+
+
+def test_a_route_says_that_there_are_other_starts(qtab):
+    (qtab.folder / "two.txt").write_text("S#..G\n##...\nS....")
+    assert "from 1 of 2 starts" in qtab.text("solve two.txt")
 
 
 def test_a_route_follows_the_arrows(qtab):

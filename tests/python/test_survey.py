@@ -38,6 +38,16 @@ def test_a_near_reward_does_not_hide_a_far_one(trap, rows, options):
         assert run.path == "stepped" and qtab.evaluate(world, run.q).greedy.value > 0.95 * best
 
 
+def test_a_near_reward_does_not_hide_one_beyond_a_risky_bridge(tmp_path):
+    rows = ["H" * 12, "cS.........G", "H" * 12]
+    slip = "slip = { left = 0.1, right = 0.1 }"
+    (tmp_path / "bridge.toml").write_text(f"map = {rows}\n{slip}{TILES.replace('10', '100')}")
+    assert qtab.sweep("bridge.toml", runs=16, steps=1e6).cells[0].failed.mean == 0
+    for seed in range(3):
+        run = qtab.train(qtab.Env("bridge.toml"), step=True, seed=seed)
+        assert qtab.evaluate("bridge.toml", run.q).gap < 0.05
+
+
 def test_a_true_reward_range_does_no_harm():
     lake = gymnasium.make("FrozenLake8x8-v1", is_slippery=False)
     for hint in (None, (0, 1), (-50, 50)):

@@ -16,10 +16,12 @@ struct NamedArrays;
 struct SurveyFindings {
   double q_init;
   double alpha_visits;
+  double alpha_power;
 
   static void fields(auto visit, auto& self) {
     visit("q_init", self.q_init);
     visit("alpha_visits", self.alpha_visits);
+    visit("alpha_power", self.alpha_power);
   }
 };
 
@@ -33,7 +35,8 @@ struct RunState {
   std::optional<SurveyFindings> survey = {};
 };
 
-LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> watched = {});
+LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> watched = {},
+                        const std::optional<SurveyFindings>& survey = {});
 /// Needs `settings.max_steps`.
 Hyperparameters<Scalar> hyperparameters_of(const Settings& settings,
                                            const std::optional<SurveyFindings>& survey = {});

@@ -122,6 +122,8 @@ struct Reach {
   std::uint64_t depth = 0;  ///< The most steps that it takes, with luck, to act in any state.
   RewardBounds rewards = {};
   double lowest_reward = kMaxMagnitude;
+  double least_prize = kMaxMagnitude;  ///< The smallest reward above 0 that ends an episode.
+  bool risky = false;  ///< Whether a move that may go on may also end the episode with no prize.
 };
 Reach reach_of(const Model& model);
 

@@ -18,6 +18,8 @@ struct Outline {
   std::size_t outcomes = 0;
   std::size_t reachable_pairs = 0;
   std::uint64_t depth = 0;  ///< See `Reach`; 0 if it is unknown.
+  /// Whether only endings pay, some less than others, and a move can fail and end the episode.
+  bool lures = false;
 };
 
 Outline outline_of(const Model& model);
@@ -37,8 +39,12 @@ double optimistic_value(const Outline& world, double gamma, std::uint64_t max_st
 /// Whether the settings shape the step size by more than H, which then defaults to the usual one.
 bool tunes_step_size(const Settings& settings);
 
-/// H in the falling step size.
-double default_alpha_visits(const Outline& world);
+/// H and P in the falling step size, (H / (H + visits))^P.
+struct StepSizeFall {
+  double visits;
+  double power;
+};
+StepSizeFall default_step_size(const Outline& world);
 
 /// A rough guess at a run's steps.
 double likely_steps(const Settings& settings);

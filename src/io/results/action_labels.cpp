@@ -19,11 +19,11 @@ using Meanings = std::vector<std::optional<std::size_t>>;
 
 /// The first three of a row are also ways to spell it short. The rest are known only whole.
 constexpr std::size_t kShortSpellings = 3;
-constexpr std::array<std::array<std::string_view, 5>, 4> kDirectionWords = {
-    {{"left", "west", "<", "←", "⬅"},
-     {"down", "south", "v", "↓", "⬇"},
-     {"right", "east", ">", "→", "➡"},
-     {"up", "north", "^", "↑", "⬆"}}};
+constexpr std::array<std::array<std::string_view, 7>, 4> kDirectionWords = {
+    {{"left", "west", "<", "←", "⬅", "◀", "◄"},
+     {"down", "south", "v", "↓", "⬇", "▼", "bottom"},
+     {"right", "east", ">", "→", "➡", "▶", "►"},
+     {"up", "north", "^", "↑", "⬆", "▲", "top"}}};
 
 enum class Glyph { kOther, kDigit, kSmall, kCapital, kSign, kTrailingByte };
 

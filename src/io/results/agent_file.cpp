@@ -108,7 +108,8 @@ void read_arrays(const TensorReader& file, Run& run) {
               run.history.next_episode() > run.totals().episodes,
           "history");
   for (const SurveyFindings& findings : named.take<SurveyFindings>("survey")) {
-    require(findings.alpha_visits > 0, "survey");
+    require(findings.alpha_visits > 0 && findings.alpha_power > 0 && findings.alpha_power <= 1,
+            "survey");
     run.state.survey = findings;
   }
   load_memory(run.state, run.settings.algorithm, named);

@@ -145,10 +145,11 @@ void Board::paint_route(Scene& scene, const Sight& sight) const {
   }
   scene.set({Field::kRoute}, outline);
   scene.set({Field::kRouteEnd},
-            fmt::format("{} {} {}",
+            fmt::format("{}{} {} {}",
                         route.chance > 1 - 1e-9
                             ? "The route"
                             : "This route (chance " + percent_text(route.chance) + ")",
+                        model.starts().size() > 1 ? " from one start" : "",
                         route.end == Route::End::kGoal    ? "reaches a goal in"
                         : route.end == Route::End::kEnded ? "ends after"
                                                           : "repeats after",
