@@ -1,5 +1,7 @@
 // Which actions are best, and which of several the optimal policy takes.
 
+#include <utility>
+
 #include "exact/backup.h"
 #include "exact/sweeper.h"
 #include "qtab/model/builder.h"
@@ -72,6 +74,61 @@ std::vector<Action> by_goal_then_time(const Model& model, std::vector<Action> po
   return policy;
 }
 
+/// For each state of a deterministic world, the fewest of these moves to a goal; or, counting on
+/// from the number of states, to another end; or `kNoNode`.
+std::vector<Node> steps_to_end(const Model& model, const std::vector<bool>& pairs) {
+  // The moves into each state, as linked lists of pairs.
+  std::vector<Node> first_into(model.states(), kNoNode);
+  std::vector<Node> next_into(model.pairs());
+  std::vector<State> before_end[2];
+  for (std::size_t pair = 0; pair < model.pairs(); ++pair) {
+    if (!pairs[pair]) continue;
+    const Outcome move = model.outcomes(pair).front();
+    if (model.effect(move).terminated) {
+      before_end[model.effect(move).goal ? 0 : 1].push_back(pair / model.actions());
+    } else {
+      next_into[pair] = std::exchange(first_into[move.next], pair);
+    }
+  }
+  std::vector<Node> steps(model.states(), kNoNode);
+  for (const std::size_t kind : {0, 1}) {
+    std::vector<State> found;
+    const auto reach = [&](State state, Node count) {
+      if (steps[state] != kNoNode) return;
+      steps[state] = count;
+      found.push_back(state);
+    };
+    for (const State state : before_end[kind]) reach(state, kind * model.states() + 1);
+    for (std::size_t done = 0; done < found.size(); ++done) {
+      for (Node pair = first_into[found[done]]; pair != kNoNode; pair = next_into[pair]) {
+        reach(pair / model.actions(), steps[found[done]] + 1);
+      }
+    }
+  }
+  return steps;
+}
+
+/// The same choice as `by_goal_then_time`, where moves are certain and one search finds it.
+std::vector<Action> by_fewest_steps(const Model& model, std::vector<Action> policy,
+                                    const std::vector<bool>& best, double gamma) {
+  const std::vector<Node> steps = steps_to_end(model, best);
+  for (State state = 0; state < model.states(); ++state) {
+    if (policy[state] == kNoAction || (steps[state] == kNoNode && gamma == 1)) continue;
+    const auto steps_after = [&](Action action) -> Node {
+      const Outcome move = model.outcomes(state, action).front();
+      if (!model.effect(move).terminated) return steps[move.next];
+      return model.effect(move).goal ? 0 : model.states();
+    };
+    policy[state] = lowest_of(model, best, state);
+    for (Action action = policy[state] + 1; action < Action(model.actions()); ++action) {
+      if (best[model.pair(state, action)] && steps_after(action) < steps_after(policy[state])) {
+        policy[state] = action;
+      }
+    }
+  }
+  return policy;
+}
+
 }  // namespace
 }  // namespace qtab::exact
 
@@ -100,6 +157,7 @@ std::vector<Action> preferred_policy(const Model& model, const Solution& solutio
   const auto acting =
       model.states() - std::count(solution.policy.begin(), solution.policy.end(), kNoAction);
   if (std::count(best.begin(), best.end(), true) == std::ptrdiff_t(acting)) return solution.policy;
+  if (model.branching() == 1) return exact::by_fewest_steps(model, solution.policy, best, gamma);
   // A fixed allowance, so that every command arrives at the same policy.
   const Effort allowed{std::isinf(effort.work) ? effort.work : 1e8, effort.stop};
   auto policy = exact::or_unknown(model, allowed, std::vector<Action>(), [&](exact::Meter& meter) {

@@ -1,5 +1,6 @@
 """Over generated worlds and poor settings: is the verdict true, and does the advice work?"""
 
+import json
 import warnings
 
 import numpy as np
@@ -73,3 +74,20 @@ def test_the_advice_ends_nine_shortfalls_in_ten(trials):
         if qtab.train(world.model(), **settings | advice).verdict == "short":
             unmended.append((seed, settings, advice))
     assert short > 100 and len(unmended) <= short / 10, unmended
+
+
+@pytest.mark.parametrize("gamma", [0, 0.9, 1])
+def test_ties_go_the_same_way_whether_or_not_moves_are_written_as_certain(tmp_path, gamma):
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        following = random.integers(12, size=(12, 3)).tolist()
+        costs = (random.random((12, 3)) < 0.2).tolist()
+        policies = []
+        for copies in (1, 2):
+            moves = [
+                [[[1 / copies, to, -cost, to > 9]] * copies for to, cost in zip(*row, strict=True)]
+                for row in zip(following, costs, strict=True)
+            ]
+            (tmp_path / "world.json").write_text(json.dumps({"P": moves, "goal_states": [11]}))
+            policies.append(qtab.solve("world.json", gamma).policy.tolist())
+        assert policies[0] == policies[1], seed
