@@ -1,3 +1,5 @@
+#include <nanobind/stl/tuple.h>
+
 #include <algorithm>
 
 #include "bindings.h"
@@ -13,6 +15,7 @@ namespace qtab::python {
 namespace {
 
 using Numbers = Column<std::int64_t>;
+using SparseRows = std::tuple<Numbers, Numbers, Column<double>, Column<double>>;
 
 /// The Python side has checked that the columns are equally long.
 struct Moves {
@@ -93,6 +96,18 @@ void bind_makers(nb::module_& module) {
       "world_from_moves",
       [](const std::string& name, const ModelFrame& frame, Moves& moves) {
         return World{name, model_from_moves(frame, std::move(moves.rows))};
+      },
+      WithoutGil());
+  module.def(
+      "world_from_matrices",
+      [](const ModelFrame& frame, const std::vector<SparseRows>& given, const Column<bool>& ends,
+         const Column<bool>& goals) {
+        std::vector<ActionMatrix> matrices;
+        matrices.reserve(given.size());
+        for (const auto& [starts, next, chances, rewards] : given) {
+          matrices.push_back({span_of(starts), span_of(next), span_of(chances), span_of(rewards)});
+        }
+        return World{"arrays", model_from_matrices(frame, matrices, span_of(ends), span_of(goals))};
       },
       WithoutGil());
   module.def(

@@ -76,6 +76,13 @@ class Frame:
 
 def open_world(name: str, options: _Assignments, /) -> World: ...
 def world_from_moves(name: str, frame: Frame, moves: Moves, /) -> World: ...
+def world_from_matrices(
+    frame: Frame,
+    matrices: list[tuple[NDArray[np.int64], NDArray[np.int64], _Floats, _Floats]],
+    ends: NDArray[np.bool_],
+    goals: NDArray[np.bool_],
+    /,
+) -> World: ...
 def world_from_log(
     name: str, frame: Frame, log: Moves, truncated: NDArray[np.bool_], /
 ) -> tuple[World, int]: ...

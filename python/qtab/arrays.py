@@ -92,7 +92,7 @@ def _dense(values: Any) -> Floats:
 
 def _has_matrices(values: Any) -> bool:
     """Whether it has a matrix for each action."""
-    if _is_sparse(values) or not hasattr(values, "__len__") or len(values) == 0:
+    if getattr(values, "ndim", None) == 2 or not hasattr(values, "__len__") or len(values) == 0:
         return False
     return _is_sparse(values[0]) or np.ndim(values[0]) == 2
 
@@ -108,13 +108,30 @@ def _square_matrices(name: str, values: Sequence[Any], states: int) -> list[Any]
     return matrices
 
 
-def _entries(matrix: Any, rows: Numbers, columns: Numbers) -> Floats:
-    if len(rows) == 0:
-        return np.zeros(0)
-    return np.asarray(matrix[rows, columns], dtype=np.float64).ravel()
+def _sparse_rows(chances: Any, payoffs: Any) -> tuple[Numbers, Numbers, Floats, Floats]:
+    """Where each row's entries start, and their columns, probabilities and rewards."""
+    if _is_sparse(chances):
+        # One order and no repeats, so that sparse and dense arrays give the same runs.
+        tidy = chances.astype(np.float64)
+        tidy.sum_duplicates()
+        tidy.eliminate_zeros()
+        counts, columns, probabilities = np.diff(tidy.indptr), tidy.indices, tidy.data
+    else:
+        counts, columns = np.count_nonzero(chances, axis=1), chances.nonzero()[1]
+        probabilities = chances[chances != 0]
+    if payoffs.ndim == 1:
+        rewards = np.repeat(payoffs, counts)
+    elif len(columns) > 0:
+        rows = np.repeat(np.arange(len(counts)), counts)
+        rewards = np.asarray(payoffs[rows, columns], dtype=np.float64).ravel()
+    else:
+        rewards = np.zeros(0)
+    starts = np.append(0, np.cumsum(counts, dtype=np.int64))
+    return starts, columns.astype(np.int64), probabilities, rewards
 
 
-def _reward_matrices(rewards: Any, states: int, actions: int) -> list[Any]:
+def _rewards_by_action(rewards: Any, states: int, actions: int) -> list[Any]:
+    """For each action a matrix, or a reward for each state."""
     if _has_matrices(rewards):
         if len(rewards) != actions:
             raise InputError(
@@ -127,8 +144,7 @@ def _reward_matrices(rewards: Any, states: int, actions: int) -> list[Any]:
             f"rewards has shape {table.shape}, not ({states},), ({states}, {actions}) "
             f"or ({actions}, {states}, {states})"
         )
-    table = np.broadcast_to(table.reshape(states, -1), (states, actions))
-    return [np.broadcast_to(column[:, None], (states, states)) for column in table.T]
+    return list(np.broadcast_to(table.reshape(states, -1), (states, actions)).T)
 
 
 def _check_paid(rewards: Floats, world: _core.World, ends: Flags) -> None:
@@ -157,30 +173,12 @@ def world_from_matrices(
         raise InputError("transitions must have a (states, states) matrix for each action")
     states, actions = np.shape(transitions[0])[0], len(transitions)
     chances = _square_matrices("transitions", transitions, states)
-    parts = []
-    for action, payoffs in enumerate(_reward_matrices(rewards, states, actions)):
-        rows, columns = chances[action].nonzero()
-        if _is_sparse(chances[action]):
-            # One order and no repeats, so that sparse and dense arrays give the same runs.
-            rows, columns = np.divmod(np.unique(rows.astype(np.int64) * states + columns), states)
-        both = (_entries(matrix, rows, columns) for matrix in (chances[action], payoffs))
-        parts.append((rows, np.full(len(rows), action), columns, *both))
-    state, action_taken, successor, probability, reward = map(
-        np.concatenate, zip(*parts, strict=True)
-    )
+    payoffs = _rewards_by_action(rewards, states, actions)
+    matrices = [_sparse_rows(*both) for both in zip(chances, payoffs, strict=True)]
     is_goal = state_flags("goals", [] if goals is None else goals, states)
     ends = state_flags("terminal", terminal, states) | is_goal
-    table = moves(
-        state=state,
-        action=action_taken,
-        next_state=successor,
-        probability=probability,
-        reward=reward,
-        terminated=ends[successor],
-        goal=is_goal[successor],
-    )
     outline = frame(states, actions, start, max_steps, goals is not None)
-    world = _core.world_from_moves("arrays", outline, table)
+    world = _core.world_from_matrices(outline, matrices, ends, is_goal)
     if not _has_matrices(rewards):
         _check_paid(_dense(rewards), world, ends)
     return world

@@ -106,26 +106,66 @@ Model rebuilt(const Model& model, std::optional<std::uint64_t> step_limit, bool 
   return std::move(builder).build();
 }
 
-}  // namespace
-
-Model model_from_moves(const ModelFrame& frame, std::vector<MoveRow> moves) {
-  check_moves(frame, moves);
+Model framed(ModelBuilder&& builder, const ModelFrame& frame) {
   if (!frame.starts.empty() && frame.starts.size() != frame.states) {
     throw InputError(fmt::format("there are {} start probabilities, but {} states",
                                  frame.starts.size(), frame.states));
   }
-  if (!std::is_sorted(moves.begin(), moves.end(), pair_precedes)) {
-    std::stable_sort(moves.begin(), moves.end(), pair_precedes);
-  }
-  ModelBuilder builder(frame.states, frame.actions);
-  builder.reserve(moves.size());
-  for (const MoveRow& move : moves) builder.add(move.state, move.action, move.next, move.effect);
   for (State state = 0; state < frame.starts.size(); ++state) {
     builder.add_start(state, frame.starts[state]);
   }
   if (frame.step_limit) builder.set_step_limit(*frame.step_limit);
   if (frame.names_goals) builder.name_goals();
   return std::move(builder).build();
+}
+
+bool is_whole(const ActionMatrix& matrix, std::size_t states) {
+  const auto& [starts, next, probabilities, rewards] = matrix;
+  return starts.size() == states + 1 && starts.front() == 0 && starts.back() == std::ssize(next) &&
+         std::is_sorted(starts.begin(), starts.end()) && probabilities.size() == next.size() &&
+         rewards.size() == next.size() &&
+         std::all_of(next.begin(), next.end(), [&](std::uint64_t to) { return to < states; });
+}
+
+}  // namespace
+
+Model model_from_moves(const ModelFrame& frame, std::vector<MoveRow> moves) {
+  check_moves(frame, moves);
+  if (!std::is_sorted(moves.begin(), moves.end(), pair_precedes)) {
+    std::stable_sort(moves.begin(), moves.end(), pair_precedes);
+  }
+  ModelBuilder builder(frame.states, frame.actions);
+  builder.reserve(moves.size());
+  for (const MoveRow& move : moves) builder.add(move.state, move.action, move.next, move.effect);
+  return framed(std::move(builder), frame);
+}
+
+Model model_from_matrices(const ModelFrame& frame, std::span<const ActionMatrix> matrices,
+                          std::span<const bool> ends, std::span<const bool> goals) {
+  ModelBuilder builder(frame.states, frame.actions);
+  if (matrices.size() != frame.actions || ends.size() != frame.states ||
+      goals.size() != frame.states) {
+    throw InputError("there must be a matrix for each action, and two flags for each state");
+  }
+  std::size_t outcomes = 0;
+  for (std::size_t action = 0; action < frame.actions; ++action) {
+    if (!is_whole(matrices[action], frame.states)) {
+      throw InputError(fmt::format("the indices of action {}'s matrix do not fit it", action));
+    }
+    outcomes += matrices[action].next.size();
+  }
+  builder.reserve(outcomes);
+  for (State state = 0; state < frame.states; ++state) {
+    for (Action action = 0; action < std::ssize(matrices); ++action) {
+      const auto& [starts, next, probabilities, rewards] = matrices[action];
+      for (auto i = starts[state]; i < starts[state + 1]; ++i) {
+        const bool goal = goals[next[i]];
+        builder.add(state, action, next[i],
+                    {probabilities[i], rewards[i], goal || ends[next[i]], goal});
+      }
+    }
+  }
+  return framed(std::move(builder), frame);
 }
 
 EstimatedModel estimate_model(ModelFrame frame, std::vector<MoveRow> log,

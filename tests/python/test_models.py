@@ -18,6 +18,8 @@ BY_MOVE = np.repeat(REWARDS.T[:, :, None], 3, axis=2)
     [
         (FOREST, BY_MOVE),
         ([WAIT, CUT], REWARDS.tolist()),
+        (FOREST, REWARDS.view(np.matrix)),
+        (FOREST, pandas.DataFrame(REWARDS, columns=["wait", "cut"])),
         ([scipy.sparse.csc_matrix(m) for m in FOREST], scipy.sparse.csr_array(REWARDS)),
         (
             [scipy.sparse.coo_array(m) for m in FOREST],
@@ -30,6 +32,15 @@ def test_every_layout_gives_the_same_model(transitions, rewards):
     np.testing.assert_allclose(qtab.solve(model, gamma=0.9).q.max(axis=1), [26.244, 29.484, 33.484])
     dense = qtab.Model.from_arrays(FOREST, REWARDS)
     assert np.array_equal(qtab.train(model, steps=1000).q, qtab.train(dense, steps=1000).q)
+
+
+def test_an_untidy_sparse_matrix_is_read_and_left_as_it_was():
+    data, columns = [0.25, 0, 0.5, 0.25, 1, 0], [1, 2, 0, 1, 0, 1]
+    matrix = scipy.sparse.csr_matrix((data, columns, [0, 4, 5, 6]), shape=(3, 3))
+    model = qtab.Model.from_arrays([matrix], [1, 2, 0])
+    assert model.outcomes(0, 0) == [(0.5, 0, 1, False), (0.5, 1, 1, False)]
+    assert model.allowed.ravel().tolist() == [True, True, False]
+    assert (matrix.data.tolist(), matrix.indices.tolist()) == (data, columns)
 
 
 def test_a_large_sparse_model_is_never_made_dense():

@@ -27,6 +27,18 @@ struct ModelFrame {
 /// state 0.
 Model model_from_moves(const ModelFrame& frame, std::vector<MoveRow> moves);
 
+/// One action's outcomes as a matrix in compressed sparse rows: a row for each state.
+struct ActionMatrix {
+  std::span<const std::int64_t> row_starts;  ///< One more than there are states.
+  std::span<const std::int64_t> next;
+  std::span<const double> probabilities;
+  std::span<const double> rewards;
+};
+
+/// A matrix for each action. Entering a state with a flag ends the episode, or does so at a goal.
+Model model_from_matrices(const ModelFrame& frame, std::span<const ActionMatrix> matrices,
+                          std::span<const bool> ends, std::span<const bool> goals);
+
 struct EstimatedModel {
   Model model;
   /// States that the log enters but never acts in. With nothing known of them, episodes end there.
