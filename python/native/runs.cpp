@@ -39,16 +39,25 @@ Assessed judge_table(const SharedWorld& world, const std::optional<Matrix>& tabl
                        effort_of(kJudgingSteps, exact, task))};
 }
 
+/// All that does not depend on the step limit.
 Assessed solve_world(const SharedWorld& world, const Assignments& given, bool exact, Task& task) {
-  const Settings settings = resolve(with_assignments({}, given), outline_of(world->model));
-  const Effort effort = effort_of(kJudgingSteps, exact, task);
-  Assessed assessed{world, settings, {}};
+  const Model& model = world->model;
+  const Outline outline{model.states(), model.actions(), {}, model.own_step_limit()};
+  Assessed assessed{world, resolve(with_assignments({}, given), outline), {}};
   ExactAnswer& answer = assessed.assessment;
-  answer = solve_in_full(world->model, settings.gamma, *settings.max_steps, effort);
-  assessed.assessment.score = answer.optimal.policy;
-  assessed.assessment.warnings =
-      diagnose_solution(*world, answer, settings.gamma, *settings.max_steps, effort);
+  answer = solve_in_full(model, assessed.settings.gamma, 0, effort_of(kJudgingSteps, exact, task));
   return assessed;
+}
+
+Assessed within_step_limit(Assessed solved, bool exact, Task& task) {
+  const Settings& settings = solved.settings;
+  const Effort effort = effort_of(kJudgingSteps, exact, task);
+  Assessment& answer = solved.assessment;
+  add_step_limit(answer, solved.world->model, settings.gamma, *settings.max_steps, effort);
+  answer.score = answer.optimal.policy;
+  answer.warnings =
+      diagnose_solution(*solved.world, answer, settings.gamma, *settings.max_steps, effort);
+  return solved;
 }
 
 /// The policy where there is a world to draw it in, else the curves.
@@ -107,6 +116,7 @@ void bind_assessments(nb::module_& module) {
   module.def("judge_table", judge_table, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
              nb::arg(), WithoutGil());
   module.def("solve", solve_world, WithoutGil());
+  module.def("within_step_limit", within_step_limit, WithoutGil());
   module.def(
       "run_report",
       [](const Run& run, const J* assessed, Task& task) {

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,22 +31,52 @@ from .settings import Assignments, assignments_of, count_of, table_of
 from .spaces import Spaces
 from .worlds import Compiled, Stepped, World, is_env, open_world
 
+_FEW_PAIRS = 10_000
+
+
+class _Figures(NamedTuple):
+    optimal: Optimum
+    greedy: Score[float | None]
+    warnings: list[Diagnosis]
+    text: str
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Solution:
-    """The exact Q values, with -inf where an action is not allowed, and an optimal policy."""
+    """The exact Q values, with -inf where an action is not allowed, and an optimal policy.
+
+    In a large world the rest takes far longer, so it is worked out when it is first read.
+    """
 
     q: Floats
     policy: Policy
-    optimal: Optimum
-    warnings: list[Diagnosis]
-    _text: str
     values: Floats
-    greedy: Score[float | None]
-    """The figures of `policy` itself. Within the step limit, another may earn more."""
+    _work_out: Callable[[], _Figures]
+
+    @cached_property
+    def _figures(self) -> _Figures:
+        figures = self._work_out()
+        announce(figures.warnings)
+        return figures
+
+    @property
+    def optimal(self) -> Optimum:
+        return self._figures.optimal
+
+    @property
+    def greedy(self) -> Score[float | None]:
+        """The figures of `policy` itself. Within the step limit, another may earn more."""
+        return self._figures.greedy
+
+    @property
+    def warnings(self) -> list[Diagnosis]:
+        return self._figures.warnings
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_figures": self._figures, "_work_out": None}
 
     def __repr__(self) -> str:
-        return self._text.rstrip()
+        return self._figures.text.rstrip()
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -90,16 +123,24 @@ def solve(
         )
     native, given = opened.model._world, _given(opened, gamma=gamma, max_steps=max_steps)
     solved = wait_for("Solving", progress, lambda task: _core.solve(native, given, exact, task))
+    env_limit = opened.env_limit
+
+    def work_out() -> _Figures:
+        whole = wait_for(
+            "Judging", progress is True, lambda task: _core.within_step_limit(solved, exact, task)
+        )
+        return _Figures(
+            Optimum(*whole.optimal),
+            Score._of(whole.figures),
+            diagnoses(whole.warnings(env_limit)),
+            native.heading() + whole.solution_text(),
+        )
+
     solution = Solution(
-        solved.optimal_q(),
-        solved.optimal_policy(),
-        Optimum(*solved.optimal),
-        diagnoses(solved.warnings(opened.env_limit)),
-        native.heading() + solved.solution_text(),
-        solved.optimal_values(),
-        Score._of(solved.figures),
+        solved.optimal_q(), solved.optimal_policy(), solved.optimal_values(), work_out
     )
-    announce(solution.warnings)
+    if solution.q.size <= _FEW_PAIRS:
+        _ = solution.warnings  # They cost little here, and should be heard at once.
     return solution
 
 

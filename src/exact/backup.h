@@ -58,6 +58,9 @@ class Records {
   std::vector<double> highest_;
 };
 
+/// The optimal values for γ < 1, checked by their Bellman residuals. Empty where the world does not
+/// suit the method, or the check fails.
+std::vector<double> newton_values(const Model& model, double gamma, Meter& meter);
 /// For γ < 1.
 Solution solve_discounted(const Model& model, double gamma, Meter& meter);
 /// For γ = 1.

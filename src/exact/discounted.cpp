@@ -13,7 +13,18 @@ class DiscountedSearch {
 
   Solution solve() && {
     policy_.assign(model_.states(), kNoAction);
-    if (is_shallow(model_, meter_)) {
+    const bool shallow = is_shallow(model_, meter_);
+    if (!shallow) values_ = newton_values(model_, gamma_, meter_);
+    if (values_.empty()) search(shallow);
+    back_up_all();
+    const double value = from_starts(
+        model_, [&](std::size_t, State state) { return q_[model_.pair(state, policy_[state])]; });
+    return {std::move(q_), std::move(policy_), value};
+  }
+
+ private:
+  void search(bool shallow) {
+    if (shallow) {
       values_.assign(model_.states(), 0);
       back_up_all();
       iterate(nullptr);
@@ -27,13 +38,8 @@ class DiscountedSearch {
         iterate(&sweeper);
       }
     }
-    back_up_all();
-    const double value = from_starts(
-        model_, [&](std::size_t, State state) { return q_[model_.pair(state, policy_[state])]; });
-    return {std::move(q_), std::move(policy_), value};
   }
 
- private:
   // Fills the table from the values, and takes each state's lowest-numbered best action.
   void back_up_all() {
     q_.resize(model_.pairs());

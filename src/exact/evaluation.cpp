@@ -124,10 +124,16 @@ ExactAnswer solve(const Model& model, double gamma, std::uint64_t max_steps, con
 
 ExactAnswer solve_in_full(const Model& model, double gamma, std::uint64_t max_steps,
                           const Effort& effort) {
-  ExactAnswer answer = answer_with(model, gamma, max_steps, {.stop = effort.stop}, effort);
+  ExactAnswer answer = answer_with(model, gamma, 0, {.stop = effort.stop}, effort);
+  if (max_steps > 0) add_step_limit(answer, model, gamma, max_steps, effort);
+  return answer;
+}
+
+void add_step_limit(ExactAnswer& answer, const Model& model, double gamma, std::uint64_t max_steps,
+                    const Effort& effort) {
+  answer.optimal.episode_return = best_return(model, max_steps, effort);
   // The Q values are what was asked for, so the policy's own figures get a small share.
   score_optimal_policy(answer, model, gamma, max_steps, {effort.work / 10, effort.stop});
-  return answer;
 }
 
 Evaluation evaluate(const Model& model, std::span<const double> q, double gamma,

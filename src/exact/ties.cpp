@@ -158,6 +158,13 @@ std::vector<Action> preferred_policy(const Model& model, const Solution& solutio
       model.states() - std::count(solution.policy.begin(), solution.policy.end(), kNoAction);
   if (std::count(best.begin(), best.end(), true) == std::ptrdiff_t(acting)) return solution.policy;
   if (model.branching() == 1) return exact::by_fewest_steps(model, solution.policy, best, gamma);
+  if (model.reward_bounds().ending == kForbidden) {
+    std::vector<Action> policy = solution.policy;
+    for (State state = 0; gamma < 1 && state < model.states(); ++state) {
+      if (policy[state] != kNoAction) policy[state] = exact::lowest_of(model, best, state);
+    }
+    return policy;
+  }
   // A fixed allowance, so that every command arrives at the same policy.
   const Effort allowed{std::isinf(effort.work) ? effort.work : 1e8, effort.stop};
   auto policy = exact::or_unknown(model, allowed, std::vector<Action>(), [&](exact::Meter& meter) {

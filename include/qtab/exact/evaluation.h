@@ -57,6 +57,10 @@ ExactAnswer solve(const Model& model, double gamma, std::uint64_t max_steps,
 ExactAnswer solve_in_full(const Model& model, double gamma, std::uint64_t max_steps,
                           const Effort& effort);
 
+/// Adds to such an answer for `max_steps` 0 all that it left out, which can take far longer.
+void add_step_limit(ExactAnswer& answer, const Model& model, double gamma, std::uint64_t max_steps,
+                    const Effort& effort);
+
 /// Fills in the parts of an answer that depend on the step limit, all but the best return.
 void score_optimal_policy(ExactAnswer& answer, const Model& model, double gamma,
                           std::uint64_t max_steps, const Effort& effort);
