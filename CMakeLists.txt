@@ -41,6 +41,12 @@ qtab_embed(qtab web/picture.css kPictureStyle)
 # Each of these compiles the same templates for another instruction set, so each stands alone.
 file(GLOB targets src/backends/simd/targets/*.cpp)
 set_source_files_properties(${targets} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# With a check on every emulated lane, this file takes many minutes to compile. The sanitizers see
+# the same templates in the other targets.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(src/backends/simd/targets/portable.cpp
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+endif()
 
 if(QTAB_BUILD_COMMAND)
   add_executable(qtab_command)
