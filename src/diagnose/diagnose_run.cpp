@@ -62,7 +62,7 @@ class Examiner {
   }
 
   Assignments usual_step_size() const {
-    const Assignments usual =
+    Assignments usual =
         defaults_for({"alpha", "alpha_visits", "alpha_power", "alpha_decay", "alpha_min"});
     // The usual H suits the usual discount. A longer horizon needs more full updates.
     const double horizon = std::round(1 / (1 - settings_.gamma));

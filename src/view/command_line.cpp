@@ -57,6 +57,7 @@ std::vector<std::string> python_call(std::string_view verb, const std::vector<Ax
   std::vector<std::string> words = {fmt::format("qtab.{}(world", verb)};
   for (const auto& [name, values] : settings) {
     std::vector<std::string> spelled;
+    spelled.reserve(values.size());
     for (const std::string& value : values) spelled.push_back(python_value(value));
     const std::string text = fmt::format("{}", fmt::join(spelled, ", "));
     words.back() += ',';
