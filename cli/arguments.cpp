@@ -2,6 +2,7 @@
 
 #include "command.h"
 #include "qtab/io/worlds/open_world.h"
+#include "qtab/offline/caution.h"
 
 namespace qtab::cli {
 
@@ -40,6 +41,14 @@ std::shared_ptr<const World> Arguments::world() const {
       open_world(operand("a world, such as FrozenLake-v1 or a map file"), options));
 }
 
+std::optional<double> Arguments::caution() const {
+  return has("--caution") ? std::optional(number("--caution", 0, 0, kMaxCaution)) : std::nullopt;
+}
+
+std::shared_ptr<const World> Arguments::world_to_learn() const {
+  return cautious(world(), {.caution = caution(), .stop = &stop_flag});
+}
+
 Effort Arguments::effort(double steps) const {
   return has("--exact") ? Effort{.stop = &stop_flag} : effort_for(steps, &stop_flag);
 }
@@ -48,6 +57,10 @@ std::vector<std::string> every_setting() {
   std::vector<std::string> names;
   for (const Setting& setting : all_settings()) names.push_back(setting.name);
   return names;
+}
+
+Flag caution_flag() {
+  return {"--caution", "X", "How far to prefer a log's well-tried actions; 0 for not at all [1]"};
 }
 
 Flag exact_flag() { return {"--exact", "", "Judge a large world exactly, however long it takes"}; }

@@ -40,12 +40,13 @@ ChosenPolicy saved_policy(const Arguments& arguments) {
 
 ChosenPolicy open_policy(const Arguments& arguments) {
   ChosenPolicy chosen;
-  if (arguments.has("--random") && arguments.has("--q")) {
-    throw InputError("--random and --q each name a policy; give one");
-  }
-  if (arguments.has("--random") || arguments.has("--q")) {
+  std::vector<std::string> given = {"--random", "--q", "--policy"};
+  std::erase_if(given, [&](const std::string& flag) { return !arguments.has(flag); });
+  if (given.size() > 1)
+    throw InputError(fmt::format("{} and {} each name a policy; give one", given[0], given[1]));
+  if (!given.empty()) {
     if (arguments.operands.size() > 1 || arguments.has("--world")) {
-      throw InputError("with --random or --q, name one world and no agent");
+      throw InputError(fmt::format("with {}, name one world and no agent", given[0]));
     }
     chosen.world = arguments.world();
     if (arguments.has("--q"))
@@ -60,7 +61,7 @@ ChosenPolicy open_policy(const Arguments& arguments) {
 
 std::vector<Flag> policy_flags() {
   return {{"--random", "", "Take the random policy in WORLD, and no agent"},
-          {"--q", "TABLE.csv", "Take a table made elsewhere, in WORLD, and no agent"},
+          {"--q", "TABLE", "Take a table made elsewhere, in WORLD, and no agent"},
           {"--world", "WORLD", "Put the agent in another world of the same shape"}};
 }
 

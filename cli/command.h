@@ -26,6 +26,10 @@ struct Arguments {
   const std::string& operand(const char* what) const;
   /// The world that the first operand names.
   std::shared_ptr<const World> world() const;
+  std::optional<double> caution() const;
+  /// That world, as learning may know it; see `cautious`.
+  std::shared_ptr<const World> world_to_learn() const;
+
   /// Unlimited with --exact.
   Effort effort(double steps) const;
 };
@@ -49,6 +53,7 @@ struct Command {
 
 std::vector<std::string> every_setting();
 Flag exact_flag();
+Flag caution_flag();
 
 Command train_command();
 Command sweep_command();

@@ -20,7 +20,7 @@ void check_outputs(const Arguments& arguments, const std::vector<std::string>& o
   for (const std::string& operand : arguments.operands) {
     if (fs::is_regular_file(operand, ignored)) taken[place(operand)] = "the input";
   }
-  for (const char* flag : {"--resume", "--q"}) {
+  for (const char* flag : {"--resume", "--q", "--policy"}) {
     if (arguments.has(flag)) taken[place(arguments.text(flag))] = flag;
   }
   std::map<int, std::string> descriptors;

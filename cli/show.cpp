@@ -17,7 +17,7 @@ void run_show(const Arguments& arguments, Console& console) {
   const bool table_only = is_standard_output(arguments.text("--csv"));
   console.progress("Judging");
   const Run run = load_agent(arguments.operand("a saved agent"));
-  const auto world = run.world ? run.world : stand_in_world(run.state.table);
+  const auto world = run.world ? run.world : stand_in_world(run);
   std::optional<State> state;
   if (arguments.has("--state")) state = world->find_state(arguments.text("--state"));
   if (arguments.has("--csv")) {

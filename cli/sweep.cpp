@@ -50,7 +50,7 @@ SweepPlan plan_of(const Arguments& arguments, const World& world) {
 void run_sweep(const Arguments& arguments, Console& console) {
   check_outputs(arguments, {"--csv", "--report"}, console);
   check_picture_folder(arguments);
-  const auto world = arguments.world();
+  const auto world = arguments.world_to_learn();
   const SweepPlan plan = plan_of(arguments, *world);
   SweepOptions options{.threads = arguments.count("--threads", 0, 1, kMaxThreads),
                        .instruction_set = arguments.text("--simd"),
@@ -112,7 +112,8 @@ Command sweep_command() {
        {"--simd", "NAME", "Force an instruction set: avx512, avx2, portable or scalar"},
        report_flag(),
        svg_flag(),
-       exact_flag()},
+       exact_flag(),
+       caution_flag()},
       every_setting(),
       run_sweep};
 }

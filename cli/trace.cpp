@@ -13,7 +13,7 @@ constexpr std::uint64_t kUsualTracedEpisodes = 3;
 
 void run_trace(const Arguments& arguments, Console& console) {
   Settings settings = with_assignments({}, arguments.settings);
-  const auto world = arguments.world();
+  const auto world = arguments.world_to_learn();
   TraceFilter filter;
   if (const auto episodes = arguments.window("--episode")) filter.episodes = *episodes;
   if (arguments.has("--state")) filter.state = world->find_state(arguments.text("--state"));
@@ -56,7 +56,8 @@ Command trace_command() {
            "trace CliffWalking-v1 --episodes 50 --state 36 --action right --json"},
           {{"--episode", "N|FIRST:LAST", "Show only these episodes"},
            {"--state", "S", "Show only steps from this state, by name or number"},
-           {"--action", "A", "Show only steps that take this action"}},
+           {"--action", "A", "Show only steps that take this action"},
+           caution_flag()},
           every_setting(),
           run_trace};
 }

@@ -15,12 +15,13 @@ namespace {
 Run resumed_run(const Arguments& arguments) {
   Run run = load_agent(arguments.text("--resume"));
   if (!run.world) throw InputError("this agent was trained in a simulator, and resumes only there");
-  if (!arguments.operands.empty() && !same_dynamics(arguments.world()->model, run.world->model)) {
+  if (!arguments.operands.empty() &&
+      !same_dynamics(arguments.world_to_learn()->model, run.world->model)) {
     throw InputError(fmt::format("{} is not the agent's world, {}; leave it out to resume",
                                  quote(arguments.operands[0]), quote(run.world->name)));
   }
-  if (arguments.operands.empty() && !arguments.options.empty()) {
-    throw InputError("-o cannot change the world of a resumed run");
+  if (arguments.operands.empty() && (!arguments.options.empty() || arguments.caution())) {
+    throw InputError("-o and --caution cannot change the world of a resumed run");
   }
   resume_with(run, arguments.settings);
   return run;
@@ -127,8 +128,8 @@ void run_train(const Arguments& arguments, Console& console) {
     console.has_files = true;  // If the reader goes, there is a rescue file to write and name.
   }
   check_picture_folder(arguments);
-  Run run =
-      arguments.has("--resume") ? resumed_run(arguments) : start_run(arguments.world(), given);
+  Run run = arguments.has("--resume") ? resumed_run(arguments)
+                                      : start_run(arguments.world_to_learn(), given);
   check_window(arguments.window("--window"), run.settings);
   console.show(run_heading(run, console.palette));
   const Training training = train_and_keep(run, arguments, console);
@@ -161,7 +162,8 @@ Command train_command() {
            {"--window", "FIRST:LAST", "The episodes that the training figures cover"},
            report_flag(),
            svg_flag(),
-           exact_flag()},
+           exact_flag(),
+           caution_flag()},
           every_setting(),
           run_train};
 }

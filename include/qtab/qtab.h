@@ -7,6 +7,7 @@
 #include "qtab/io/worlds/open_world.h"
 #include "qtab/model/builder.h"
 #include "qtab/model/from_data.h"
+#include "qtab/offline/caution.h"
 #include "qtab/run/agent.h"
 #include "qtab/run/rollouts.h"
 #include "qtab/run/simulator.h"

@@ -20,6 +20,7 @@ namespace qtab::python {
 
 namespace nb = nanobind;
 
+using SharedWorld = std::shared_ptr<const World>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 template <class T>
@@ -75,6 +76,8 @@ TrainOptions train_options(const Run& run, const std::optional<std::string>& win
 /// Its figures and its seconds.
 nb::tuple tuple_of(const Training& training);
 
+void bind_exploring(nb::module_& module);
+void bind_judging(nb::module_& module);
 void bind_worlds(nb::module_& module);
 void bind_runs(nb::module_& module);
 void bind_agent(nb::module_& module);

@@ -136,6 +136,7 @@ NB_MODULE(_core, module) {
              [](const std::string& what, const std::string& text, std::uint64_t least) {
                return parse_count(what, text, least, kMaxCount);
              });
+  module.attr("max_states") = kMaxStates;
   module.def("check_size", check_size);
   module.def("write_file", [](const std::string& path, const nb::bytes& bytes) {
     const std::string_view content = view_of(bytes);
@@ -144,7 +145,9 @@ NB_MODULE(_core, module) {
   });
 
   bind_worlds(module);
+  bind_exploring(module);
   bind_runs(module);
+  bind_judging(module);
   bind_agent(module);
   bind_stepping(module);
   bind_sweeps(module);

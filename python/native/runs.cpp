@@ -1,4 +1,5 @@
 #include "bindings.h"
+#include "labels.h"
 #include "qtab/io/results/agent_file.h"
 #include "qtab/run/rollouts.h"
 #include "qtab/view/report.h"
@@ -8,122 +9,12 @@
 namespace qtab::python {
 namespace {
 
-using SharedWorld = std::shared_ptr<const World>;
-
-/// A policy's exact figures, with what is needed to show them.
-struct Assessed {
-  SharedWorld world;
-  Settings settings;
-  Assessment assessment;
-  Reading reading = {};  ///< Of the run that learned it, if there is one.
-};
-
-Effort effort_of(double steps, bool exact, Task& task) {
-  return exact ? Effort{.stop = &task.stop} : effort_for(steps, &task.stop);
-}
-
-Assessed judge_run(const Run& run, bool exact, Task& task) {
-  return {run.world, run.settings, assess(run, effort_of(run.totals().steps, exact, task)),
-          run.reading()};
-}
-
-Assessed judge_table(const SharedWorld& world, const std::optional<Matrix>& table,
-                     const Assignments& given, bool exact, Task& task) {
-  const Settings settings = resolve(with_assignments({}, given), outline_of(world->model));
-  const auto values = span_of(table);
-  const auto q = table ? transferred_table(Table(table->shape(1), {values.begin(), values.end()}),
-                                           world->model)
-                       : std::vector<double>();
-  return {world, settings,
-          assess_table(*world, q, settings.gamma, *settings.max_steps,
-                       effort_of(kJudgingSteps, exact, task))};
-}
-
-/// All that does not depend on the step limit.
-Assessed solve_world(const SharedWorld& world, const Assignments& given, bool exact, Task& task) {
-  const Model& model = world->model;
-  const Outline outline{model.states(), model.actions(), {}, model.own_step_limit()};
-  Assessed assessed{world, resolve(with_assignments({}, given), outline), {}};
-  ExactAnswer& answer = assessed.assessment;
-  answer = solve_in_full(model, assessed.settings.gamma, 0, effort_of(kJudgingSteps, exact, task));
-  return assessed;
-}
-
-Assessed within_step_limit(Assessed solved, bool exact, Task& task) {
-  const Settings& settings = solved.settings;
-  const Effort effort = effort_of(kJudgingSteps, exact, task);
-  Assessment& answer = solved.assessment;
-  add_step_limit(answer, solved.world->model, settings.gamma, *settings.max_steps, effort);
-  answer.score = answer.optimal.policy;
-  answer.warnings =
-      diagnose_solution(*solved.world, answer, settings.gamma, *settings.max_steps, effort);
-  return solved;
-}
-
 /// The policy where there is a world to draw it in, else the curves.
 std::string drawings_of(const Run& run) {
   if (run.world) return policy_svg(*run.world, run.q());
   std::string drawings;
   for (const Picture& picture : run_pictures(run, nullptr)) drawings += picture.svg;
   return drawings;
-}
-
-void bind_assessments(nb::module_& module) {
-  using J = Assessed;
-  nb::class_<J>(module, "Assessment")
-      .def_prop_ro("figures",
-                   [](const J& j) { return dict_of(judged(j.reading, j.assessment), true); })
-      .def_prop_ro("optimal",
-                   [](const J& j) {
-                     const Optimum& optimal = j.assessment.optimal;
-                     return nb::make_tuple(figure(optimal.value), figure(optimal.episode_return));
-                   })
-      .def(
-          "warnings",
-          [](const J& j, std::optional<std::uint64_t> env_limit) {
-            return list_of(j.assessment.warnings, env_limit);
-          },
-          nb::arg().none())
-      .def_prop_ro("verdict", [](const J& j) { return name_of(j.assessment.verdict); })
-      .def_prop_ro("agreement",
-                   [](const J& j) {
-                     const auto& [reachable, best, unvisited] = j.assessment.agreement;
-                     return nb::make_tuple(reachable, best, unvisited);
-                   })
-      .def("values",
-           [](const J& j, bool exact, Task& task) {
-             std::vector<double> values;
-             {
-               const nb::gil_scoped_release released;
-               values = Judge(j.world->model)
-                            .values(j.assessment.policy, j.settings.gamma,
-                                    effort_of(kJudgingSteps, exact, task));
-             }
-             return array_of(std::move(values));
-           })
-      .def("optimal_values",
-           [](const J& j) { return array_of(optimal_values(j.assessment.solution)); })
-      .def("policy", [](const J& j) { return array_of(j.assessment.policy); })
-      .def("optimal_policy", [](const J& j) { return array_of(j.assessment.solution.policy); })
-      .def("optimal_q",
-           [](const J& j) { return array_of(j.assessment.solution.q, j.world->model.actions()); })
-      .def("text",
-           [](const J& j) { return evaluation_text(*j.world, j.assessment, j.settings, {}); })
-      .def("verdict_text", [](const J& j) { return verdict_text(j.assessment, j.settings, {}); })
-      .def("solution_text",
-           [](const J& j) { return solution_text(*j.world, j.assessment, j.settings, {}); });
-  module.def("judge_run", judge_run, WithoutGil());
-  module.def("judge_table", judge_table, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
-             nb::arg(), WithoutGil());
-  module.def("solve", solve_world, WithoutGil());
-  module.def("within_step_limit", within_step_limit, WithoutGil());
-  module.def(
-      "run_report",
-      [](const Run& run, const J* assessed, Task& task) {
-        return run_report(run, assessed != nullptr ? &assessed->assessment : nullptr, &task.stop);
-      },
-      nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
-  module.def("run_svgs", drawings_of, WithoutGil());
 }
 
 /// Rows of episode, step, mean return, success and mean length.
@@ -139,10 +30,10 @@ nb::object curve_of(const Run& run) {
   return array_of(std::move(rows), 5);
 }
 
-Action best_action(const Run& run, State state, nb::handle mask) {
+Action best_action(const Table& table, State state, nb::handle mask) {
   std::vector<std::uint8_t> flags;
   if (!mask.is_none()) read_mask(mask.ptr(), flags);
-  return greedy_action(run.state.table, state, flags);
+  return greedy_action(table, state, flags);
 }
 
 /// A user's first values. -inf cannot be learned from, so it may stand only where it is never used.
@@ -197,6 +88,9 @@ nb::tuple tuple_of(const Training& training) {
 void bind_runs(nb::module_& module) {
   nb::class_<Run>(module, "Run")
       .def_rw("spaces", &Run::spaces)
+      .def("state_names", [](const Run& run) { return run.state_names; })
+      .def("name_states",
+           [](Run& run, const nb::list& labels) { run.state_names = names_of(labels, true); })
       .def_ro("world", &Run::world)
       .def_prop_ro("states", [](const Run& run) { return run.state.table.states(); })
       .def_prop_ro("actions", [](const Run& run) { return run.state.table.actions(); })
@@ -215,7 +109,19 @@ void bind_runs(nb::module_& module) {
       .def("policy", [](const Run& run) { return array_of(run.policy()); })
       .def("curve", curve_of)
       .def("figures", [](const Run& run) { return dict_of(run.reading(), false); })
-      .def("best_action", best_action, nb::arg(), nb::arg().none())
+      .def(
+          "first_allowed",
+          [](const Run& run, nb::handle mask) {
+            const std::size_t actions = run.state.table.actions();
+            return best_action(Table(actions, std::vector<double>(actions)), 0, mask);
+          },
+          nb::arg().none())
+      .def(
+          "best_action",
+          [](const Run& run, State state, nb::handle mask) {
+            return best_action(run.state.table, state, mask);
+          },
+          nb::arg(), nb::arg().none())
       .def("heading", [](const Run& run) { return run_heading(run, {}); })
       .def("resumed",
            [](Run run, const Assignments& given) {
@@ -254,7 +160,7 @@ void bind_runs(nb::module_& module) {
     const nb::gil_scoped_release released;
     return parse_agent(content, name);
   });
-  bind_assessments(module);
+  module.def("run_svgs", drawings_of, WithoutGil());
 }
 
 }  // namespace qtab::python

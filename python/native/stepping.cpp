@@ -4,6 +4,7 @@
 
 #include "bindings.h"
 #include "blocks.h"
+#include "labels.h"
 #include "qtab/diagnose/diagnosis.h"
 #include "qtab/sweep/simulators.h"
 #include "spaces.h"
@@ -25,6 +26,14 @@ class GymSimulator {
         masked_(masked),
         mask_order_(std::move(mask_order)) {}
 
+  /// From now on, a state is what `key` makes of an observation. New ones are added to `labels`.
+  void use_key(nb::object key, nb::list labels, nb::object recall) {
+    key_ = std::move(key);
+    keys_.emplace(std::move(labels), std::move(recall));
+  }
+
+  bool grows() const { return keys_.has_value(); }
+
   /// The next reset seeds the environment, and later ones carry on from there.
   void seed(std::uint64_t seed) { seed_ = seed; }
 
@@ -33,15 +42,15 @@ class GymSimulator {
     const nb::object result = seed ? reset_(nb::arg("seed") = *seed) : reset_();
     PyObject** items = items_of(result, 2, "reset must return (observation, info)");
     if (masked_) take_mask(items[1]);
-    return numbering_.number_of(items[0]);
+    return state_of(items[0]);
   }
 
   [[gnu::noinline]] Transition step(Action action) {
     const nb::object result = call_step(action);
     PyObject** items =
         items_of(result, 5, "step must return (observation, reward, terminated, truncated, info)");
-    Transition transition{numbering_.number_of(items[0]), number_from(items[1]),
-                          flag_from(items[2]), flag_from(items[3])};
+    Transition transition{state_of(items[0]), number_from(items[1]), flag_from(items[2]),
+                          flag_from(items[3])};
     seen_.note(transition);
     if (transition.terminated) {
       PyObject* success = entry(items[4], success_key_);
@@ -62,6 +71,11 @@ class GymSimulator {
   }
 
  private:
+  State state_of(PyObject* observation) {
+    return keys_ ? keys_->number_of(key_(nb::handle(observation)).ptr())
+                 : numbering_.number_of(observation);
+  }
+
   nb::object call_step(Action action) {
     nb::object chosen = nb::borrow(PyList_GET_ITEM(actions_.ptr(), action));
     if (!copy_.is_none()) chosen = copy_(chosen);
@@ -103,6 +117,8 @@ class GymSimulator {
   nb::object step_;
   nb::object reset_;
   Numbering numbering_;
+  nb::object key_;
+  std::optional<LabelTable> keys_;
   nb::list actions_;
   nb::object copy_;
   bool masked_;
@@ -155,7 +171,8 @@ nb::tuple judge_stepped_run(GymSimulator& simulator, const Run& run,
 
 /// The rollouts, the table's greedy policy and the warnings.
 nb::tuple judge_stepped_table(GymSimulator& simulator, const Outline& outline, const Matrix& q,
-                              const Assignments& given, std::uint64_t episodes) {
+                              const Assignments& given, std::uint64_t episodes,
+                              const std::vector<std::string>& names) {
   const auto values = span_of(q);
   std::vector<double> finite(values.begin(), values.end());
   // Such an action comes last, but a state where the table knows no other must still be left.
@@ -163,8 +180,9 @@ nb::tuple judge_stepped_table(GymSimulator& simulator, const Outline& outline, c
   const Table table(q.shape(1), std::move(finite));
   const Settings settings = resolve(with_assignments({}, given), outline);
   const Rollouts rollouts = rolled_out(simulator, table, settings, 0, episodes);
-  return nb::make_tuple(rollout_figures(rollouts), array_of(greedy_policy(values, table.actions())),
-                        list_of(diagnose_stepped(table, erased(simulator), settings, rollouts)));
+  return nb::make_tuple(
+      rollout_figures(rollouts), array_of(greedy_policy(values, table.actions())),
+      list_of(diagnose_stepped(table, erased(simulator), settings, rollouts, names)));
 }
 
 /// The same simulators, for a caller that has released the GIL.
@@ -216,6 +234,7 @@ void bind_stepping(nb::module_& module) {
       .def(nb::init<nb::handle, const nb::dict&, const nb::list&, nb::object, bool,
                     std::vector<std::size_t>>(),
            nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
+      .def("use_key", &GymSimulator::use_key, nb::arg(), nb::arg(), nb::arg().none())
       .def("train", train_stepped, nb::arg(), nb::arg().none(), nb::arg())
       .def("judge_run", judge_stepped_run, nb::arg(), nb::arg().none())
       .def("judge_table", judge_stepped_table)

@@ -3,13 +3,15 @@
 #include <algorithm>
 
 #include "bindings.h"
+#include "labels.h"
 #include "qtab/io/results/action_labels.h"
 #include "qtab/io/results/agent_file.h"
 #include "qtab/io/worlds/open_world.h"
+#include "qtab/io/worlds/world_csv.h"
 #include "qtab/io/worlds/world_json.h"
 #include "qtab/model/from_data.h"
+#include "qtab/offline/caution.h"
 #include "qtab/view/policy_text.h"
-#include "qtab/view/run_text.h"
 
 namespace qtab::python {
 namespace {
@@ -21,13 +23,13 @@ using SparseRows = std::tuple<Numbers, Numbers, Column<double>, Column<double>>;
 struct Moves {
   Moves(const Numbers& states, const Numbers& actions, const Numbers& next_states,
         const Column<double>& probabilities, const Column<double>& rewards,
-        const Column<bool>& terminated, const Column<bool>& goals) {
+        const Column<bool>& terminated, const Column<bool>& goals, const Column<double>& noise) {
     rows.reserve(states.size());
     for (std::size_t i = 0; i < states.size(); ++i) {
       rows.push_back({states(i),
                       actions(i),
                       next_states(i),
-                      {probabilities(i), rewards(i), terminated(i), goals(i)}});
+                      {probabilities(i), rewards(i), terminated(i), goals(i), noise(i)}});
     }
   }
 
@@ -77,10 +79,55 @@ World limited_to(World world, std::optional<std::uint64_t> steps) {
   return world;
 }
 
+/// The Python side has checked that the columns are equally long, though `episodes` may be empty.
+std::pair<World, std::size_t> world_from_log(const ModelFrame& frame, const Numbers& states,
+                                             const Numbers& actions, const Numbers& next_states,
+                                             const Column<double>& rewards,
+                                             const Column<bool>& terminated,
+                                             const Column<bool>& truncated,
+                                             const Numbers& episodes) {
+  const auto narrow = [](std::int64_t number) {
+    return static_cast<std::int32_t>(std::clamp<std::int64_t>(number, INT32_MIN, INT32_MAX));
+  };
+  Log log{{}, {episodes.data(), episodes.data() + episodes.size()}};
+  log.steps.reserve(states.size());
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    log.steps.push_back({State(narrow(states(i))), narrow(actions(i)),
+                         State(narrow(next_states(i))), terminated(i), truncated(i), rewards(i)});
+  }
+  std::size_t dead_ends = 0;
+  World world = world_of_log("log", frame, std::move(log), &dead_ends);
+  return {std::move(world), dead_ends};
+}
+
+/// Rows of the state, action, next state, probability, reward, terminated, goal and noise.
+nb::object outcome_rows(const World& world) {
+  const Model& model = world.model;
+  std::vector<double> rows;
+  rows.reserve(8 * model.outcomes().size());
+  for (State state = 0; state < model.states(); ++state) {
+    for (Action action = 0; action < static_cast<Action>(model.actions()); ++action) {
+      for (const Outcome outcome : model.outcomes(state, action)) {
+        const auto& [probability, reward, terminated, goal, noise] = model.effect(outcome);
+        rows.insert(rows.end(), {double(state), double(action), double(outcome.next), probability,
+                                 reward, terminated ? 1.0 : 0.0, goal ? 1.0 : 0.0, noise});
+      }
+    }
+  }
+  return array_of(std::move(rows), 8);
+}
+
+nb::list texts_of(const std::vector<std::string>& names) {
+  nb::list list;
+  for (const std::string& name : names)
+    list.append(nb::steal(PyUnicode_DecodeUTF8(name.data(), std::ssize(name), "replace")));
+  return list;
+}
+
 void bind_makers(nb::module_& module) {
   nb::class_<Moves>(module, "Moves")
       .def(nb::init<Numbers, Numbers, Numbers, Column<double>, Column<double>, Column<bool>,
-                    Column<bool>>());
+                    Column<bool>, Column<double>>());
   nb::class_<ModelFrame>(module, "Frame")
       .def(
           "__init__",
@@ -110,14 +157,16 @@ void bind_makers(nb::module_& module) {
         return World{"arrays", model_from_matrices(frame, matrices, span_of(ends), span_of(goals))};
       },
       WithoutGil());
-  module.def(
-      "world_from_log",
-      [](const std::string& name, const ModelFrame& frame, Moves& log,
-         const Column<bool>& truncated) {
-        auto estimated = estimate_model(frame, std::move(log.rows), span_of(truncated));
-        return std::pair(World{name, std::move(estimated.model)}, estimated.dead_ends);
-      },
-      WithoutGil());
+  module.def("world_from_log", world_from_log, WithoutGil());
+  module.def("step_columns", [](const std::vector<std::string>& header) {
+    const StepColumns columns(header);
+    columns.check();
+    nb::dict places;
+    for (std::size_t name = 0; name < columns.places.size(); ++name) {
+      if (const auto place = columns.places[name]) places[StepColumns::kNames[name]] = *place;
+    }
+    return places;
+  });
   module.def("parse_world", [](const nb::bytes& bytes) {
     const std::string_view content = view_of(bytes);
     const nb::gil_scoped_release released;
@@ -133,11 +182,12 @@ void bind_worlds(nb::module_& module) {
           "__init__",
           [](Outline* outline, std::size_t states, std::size_t actions,
              std::optional<double> most_reward, std::optional<std::uint64_t> step_limit,
-             bool paid_once) {
+             bool paid_once, bool grows) {
             new (outline) Outline{states, actions, {}, step_limit};
+            outline->grows = grows;
             if (most_reward) outline->rewards = {paid_once ? 0 : *most_reward, *most_reward};
           },
-          nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg());
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg());
   nb::class_<World>(module, "World")
       .def_prop_ro("name", [](const World& world) { return printable(world.name); })
       .def_prop_ro("states", [](const World& world) { return world.model.states(); })
@@ -145,6 +195,26 @@ void bind_worlds(nb::module_& module) {
       .def_prop_ro("own_step_limit", [](const World& w) { return w.model.own_step_limit(); })
       .def_prop_ro("step_limit", [](const World& world) { return step_limit(world.model); })
       .def_prop_ro("names_goals", [](const World& world) { return world.model.names_goals(); })
+      .def_ro("labelled", &World::labelled)
+      .def_prop_ro("names_states", [](const World& world) { return !world.state_names.empty(); })
+      .def_prop_ro("names_actions", [](const World& world) { return !world.action_names.empty(); })
+      .def_prop_ro("has_map", [](const World& world) { return world.grid || world.is_taxi; })
+      .def_prop_ro("has_log", [](const World& world) { return world.log != nullptr; })
+      .def("state_names", [](const World& world) { return texts_of(world.state_names); })
+      .def("action_names", [](const World& world) { return texts_of(world.action_names); })
+      .def("label", label)
+      .def("counts",
+           [](const World& world) {
+             return world.log
+                        ? array_of(pair_counts(*world.log, world.model), world.model.actions())
+                        : nb::none();
+           })
+      .def("reachable",
+           [](const World& world) {
+             const std::vector<bool> reachable = reachable_states(world.model);
+             return array_of(std::vector<std::int8_t>(reachable.begin(), reachable.end()));
+           })
+      .def("outcome_rows", outcome_rows)
       .def("outline", [](const World& world) { return outline_of(world.model); })
       .def("outcomes", outcomes_of)
       .def("match_actions",
@@ -163,7 +233,6 @@ void bind_worlds(nb::module_& module) {
           "same_but_for_goals",
           [](const World& a, const World& b) { return same_but_for_goals(a.model, b.model); },
           WithoutGil())
-      .def("heading", [](const World& world) { return world_heading(world, {}); })
       .def("frame",
            [](const World& world, State state) {
              if (state >= world.model.states()) throw nb::index_error("no such state");

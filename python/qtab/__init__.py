@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from . import _core
 from ._core import InputError
 from .agent import Agent
+from .answers import Evaluation, Solution
 from .figures import (
     Agreement,
     Curve,
@@ -21,7 +22,7 @@ from .figures import (
     Score,
     Training,
 )
-from .judging import Evaluation, Solution, evaluate, solve
+from .judging import evaluate, solve
 from .model import Model, Outcome
 from .run import Run, load
 from .sweeping import Cell, Sweep, sweep

@@ -49,7 +49,7 @@ class Agent(_core.Agent):
     ) -> None:
         shape = count_of("n_states", n_states), count_of("n_actions", n_actions)
         given, table = split_first_table(settings, *shape)
-        outline = _core.Outline(*shape, most_reward(reward_range), None, False)
+        outline = _core.Outline(*shape, most_reward(reward_range), None, False, False)
         run = _core.start_run(outline, given, table)
         super().__init__(run)
         announce(diagnoses(run.unused([name for name, _ in given])))

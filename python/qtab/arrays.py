@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,16 @@ Numbers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 States = ArrayLike | Set[int]
 
-LOG_COLUMNS = ("state", "action", "reward", "next_state", "terminated")
+OUTCOME_COLUMNS = (
+    "state",
+    "action",
+    "next_state",
+    "probability",
+    "reward",
+    "terminated",
+    "goal",
+    "reward_noise",
+)
 
 
 def whole_numbers(name: str, values: ArrayLike) -> Numbers:
@@ -39,7 +48,7 @@ def flags(name: str, values: ArrayLike) -> Flags:
 
 
 def moves(**columns: NDArray[Any]) -> _core.Moves:
-    """In the order: state, action, next state, probability, reward, terminated, goal."""
+    """In the order of `OUTCOME_COLUMNS`."""
     rows = next(iter(columns.values())).size
     for name, column in columns.items():
         if column.shape != (rows,):
@@ -130,6 +139,16 @@ def _sparse_rows(chances: Any, payoffs: Any) -> tuple[Numbers, Numbers, Floats, 
     return starts, columns.astype(np.int64), probabilities, rewards
 
 
+def _is_by_action(rewards: Any, states: int, actions: int, in_tuples: bool) -> bool:
+    """Whether they are like pymdptoolbox's `mdp.R`: a tuple with a vector for each action."""
+    if not isinstance(rewards, tuple | list) or len(rewards) != actions:
+        return False
+    vectors = all(
+        isinstance(row, np.ndarray) and row.shape in ((states,), (1, states)) for row in rewards
+    )
+    return vectors and (states != actions or (in_tuples and isinstance(rewards, tuple)))
+
+
 def _rewards_by_action(rewards: Any, states: int, actions: int) -> list[Any]:
     """For each action a matrix, or a reward for each state."""
     if _has_matrices(rewards):
@@ -152,7 +171,9 @@ def _check_paid(rewards: Floats, world: _core.World, ends: Flags) -> None:
     idle = ends & (world.starts() == 0)
     if rewards.ndim == 1:
         idle |= ~world.allowed().any(axis=1)
-    unpaid = np.flatnonzero(idle & rewards.reshape(len(idle), -1).any(axis=1))
+    unpaid = np.flatnonzero(
+        idle & np.nan_to_num(rewards, neginf=0).reshape(len(idle), -1).any(axis=1)
+    )
     if unpaid.size:
         raise InputError(
             f"the reward of state {unpaid[0]} would never be paid: it is for acting there, and no "
@@ -173,6 +194,8 @@ def world_from_matrices(
         raise InputError("transitions must have a (states, states) matrix for each action")
     states, actions = np.shape(transitions[0])[0], len(transitions)
     chances = _square_matrices("transitions", transitions, states)
+    if _is_by_action(rewards, states, actions, isinstance(transitions, tuple)):
+        rewards = np.column_stack([np.ravel(row) for row in rewards])
     payoffs = _rewards_by_action(rewards, states, actions)
     matrices = [_sparse_rows(*both) for both in zip(chances, payoffs, strict=True)]
     is_goal = state_flags("goals", [] if goals is None else goals, states)
@@ -184,35 +207,25 @@ def world_from_matrices(
     return world
 
 
-def world_from_log(
-    log: Any,
-    states: int | None,
-    actions: int | None,
-    start: ArrayLike | None,
-    max_steps: int | None,
-) -> tuple[_core.World, int]:
-    """The world, and how many states the log enters but never acts in."""
-    names = getattr(getattr(log, "dtype", None), "names", None) or log
-    for name in LOG_COLUMNS:
-        if name not in names:
-            raise InputError(
-                f"the log has no column {name!r}; it needs state, action, reward, next_state "
-                "and terminated"
-            )
-    state, action, successor = (whole_numbers(n, log[n]) for n in ("state", "action", "next_state"))
-    steps = moves(
-        state=state,
-        action=action,
-        next_state=successor,
-        probability=np.ones(state.size),
-        reward=np.asarray(log["reward"], dtype=np.float64),
-        terminated=flags("terminated", log["terminated"]),
-        goal=np.zeros(state.size, dtype=np.bool_),
+def world_from_outcomes(
+    columns: Mapping[str, Any], start: ArrayLike | None, max_steps: int | None
+) -> _core.World:
+    """The reverse of `Model.to_arrays`."""
+    for name in OUTCOME_COLUMNS[:5]:
+        if name not in columns:
+            raise TypeError(f"from_arrays() needs transitions and rewards, or the column {name!r}")
+    blank = np.zeros(np.size(columns["state"]))
+    kinds: dict[str, Any] = dict.fromkeys(OUTCOME_COLUMNS[:3], whole_numbers) | {
+        "terminated": flags,
+        "goal": flags,
+    }
+    typed = {
+        name: kinds.get(name, lambda _, column: _dense(column))(name, columns.get(name, blank))
+        for name in OUTCOME_COLUMNS
+    }
+    states = len(columns.get("states", ())) or 1 + max(
+        typed[n].max(initial=0) for n in ("state", "next_state")
     )
-    if states is None:
-        states = int(max(state.max(initial=0), successor.max(initial=0))) + 1
-    if actions is None:
-        actions = int(action.max(initial=0)) + 1
-    truncated = flags("truncated", log["truncated"] if "truncated" in names else []).ravel()
-    sizes = count_of("n_states", states), count_of("n_actions", actions)
-    return _core.world_from_log("log", frame(*sizes, start, max_steps, False), steps, truncated)
+    actions = len(columns.get("actions", ())) or 1 + typed["action"].max(initial=0)
+    outline = frame(int(states), int(actions), start, max_steps, False)
+    return _core.world_from_moves("arrays", outline, moves(**typed))

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from . import _core
+from .labels import Key, Keys
 from .model import Model
 from .progress import TICK_SECONDS
 from .worlds import Stepped
@@ -65,6 +66,7 @@ class ModelJob:
 class SteppedJob:
     open_env: Callable[[], contextlib.AbstractContextManager[Any]]
     action_mask: bool
+    key: Key | None = None
 
     def block_size(self, runs: int, workers: int) -> int:
         return _balanced_size(runs, workers)
@@ -75,7 +77,9 @@ class SteppedJob:
 
     def run_one(self, plan: _core.Plan, index: int) -> bytes:
         with self.open_env() as env:
-            opened = Stepped(env, "", self.action_mask)
+            opened = Stepped(
+                env, "", self.action_mask, keys=None if self.key is None else Keys(self.key)
+            )
             return opened.simulator.run_of_sweep(opened.outline(), plan, index)
 
 

@@ -45,6 +45,7 @@ def _moves(base: Any, spaces: Spaces, action_mask: bool) -> _core.Moves:
         reward=columns[4],
         terminated=columns[5] != 0,
         goal=np.zeros(len(rows), dtype=np.bool_),
+        reward_noise=np.zeros(len(rows)),
     )
 
 

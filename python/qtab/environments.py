@@ -71,7 +71,7 @@ class Env(gymnasium.Env[Any, Any]):
         """A copy of the allowed moves in Gymnasium's shape, for planners that read one."""
         return {
             state: {
-                int(a): [o[:4] for o in self.model.outcomes(state, int(a))]
+                int(a): [o[:4] for o in self.model._world.outcomes(state, int(a))]
                 for a in np.flatnonzero(mask)
             }
             for state, mask in enumerate(self._masks)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import inspect
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,30 @@ Floats = NDArray[np.float64]
 Policy = NDArray[np.int32]
 Verdict = Literal["short", "close", "optimal", "unknown"]
 Figure = TypeVar("Figure")
+Made = TypeVar("Made")
+
+
+class Deferred:
+    """For dataclasses some of whose fields are worked out when they are first read."""
+
+    @classmethod
+    def _with(
+        cls: type[Made], known: Mapping[str, Any], later: Mapping[str, Callable[[], Any]]
+    ) -> Made:
+        made = object.__new__(cls)
+        vars(made).update(known, _later=later)
+        return made
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: getattr(self, name) for name in vars(self).get("_later", ())} | vars(self)
+        return {name: value for name, value in state.items() if name != "_later"}
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in vars(self).get("_later", ()):
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            return vars(self).setdefault(name, self._later[name]())
 
 
 @dataclass(frozen=True)
@@ -31,7 +55,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Score(Generic[Figure]):
+class Score(Deferred, Generic[Figure]):
     """A policy's discounted `value`, and its `return_` and `success` within the step limit."""
 
     value: Figure
@@ -44,7 +68,7 @@ class Score(Generic[Figure]):
 
 
 @dataclass(frozen=True)
-class Optimum:
+class Optimum(Deferred):
     """The most that any policy can expect."""
 
     value: float | None

@@ -5,16 +5,18 @@ from __future__ import annotations
 import html
 import os
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, learned
+from ._core import InputError
 from .figures import (
     Agreement,
     Curve,
     Diagnosis,
+    Floats,
     Optimum,
     Rollouts,
     Score,
@@ -22,9 +24,14 @@ from .figures import (
     Verdict,
     diagnoses,
 )
+from .labels import Key, Keys, Labels
 from .model import Model, Path
 from .progress import Progress, wait_for
 from .spaces import Spaces
+from .terms import Terms
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Run:
@@ -65,7 +72,7 @@ class Run:
     @property
     def model(self) -> Model | None:
         world = self._run.world
-        return None if world is None else Model._of(world, self._run.spaces)
+        return None if world is None else Model._of(world, self._run.spaces, self._terms)
 
     @property
     def figures(self) -> dict[str, float | None]:
@@ -110,13 +117,42 @@ class Run:
         return diagnoses(judged) + self._noted
 
     def act(self, observation: Any, mask: ArrayLike | None = None) -> Any:
-        """The greedy action, in the environment's own terms. `mask` has a flag for each column."""
-        column = self._run.best_action(self.state_of(observation), mask)
-        return self._spaces.actions.value_of(column)
+        """The greedy action, in your own terms. `mask` has a flag for each column.
+
+        With a `key`, a state that training never saw gets the first allowed action.
+        """
+        if self._key is not None and self._terms.states.find(self._key(observation)) is None:
+            return self._terms.actions.value_of(self._run.first_allowed(mask))
+        state = self.state_of(observation)
+        if mask is None and self.policy[state] < 0:
+            raise InputError(f"state {observation!r} allows no action")
+        return self._terms.like(observation).actions.value_of(self._run.best_action(state, mask))
 
     def state_of(self, observation: Any) -> int:
-        """An observation's row in `q`."""
-        return self._spaces.observations.number_of(observation)
+        """An observation's or a label's row in `q`."""
+        if self._key is not None:
+            return self._terms.row_of(self._key(observation))
+        if self._spaces.keyed and self._terms.states.find(observation) is None:
+            raise InputError(
+                f"{observation!r} is not among this run's keys. Its key function was not saved: "
+                "give it again, as in qtab.load(path, key=...)"
+            )
+        return self._terms.row_of(observation)
+
+    def value_of(self, observation: Any) -> float:
+        """The learned value of the best action there; 0 where none is allowed."""
+        return float(self._values[self.state_of(observation)])
+
+    @property
+    def states(self) -> list[Any]:
+        """What each row of `q` stands for."""
+        return list(self._terms.shown.states.labels)
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Each `state`, with its greedy `action`, learned `value` and `visits`."""
+        return self._terms.frame(
+            self.policy, {"value": self._values, "visits": self.visits.sum(axis=1)}
+        )
 
     def save(self, path: Path) -> None:
         """Writes a safetensors file, which `qtab.load` and the command both open.
@@ -134,6 +170,43 @@ class Run:
     @cached_property
     def _spaces(self) -> Spaces:
         return Spaces.parse(self._run.spaces, self._run.states, self._run.actions)
+
+    @cached_property
+    def _terms(self) -> Terms:
+        if (world := self._run.world) is not None:
+            return Terms.of(world, self._run.spaces)
+        spaces = self._spaces
+        return Terms(
+            Labels("state", None, self._run.state_names) if spaces.keyed else spaces.observations,
+            spaces.actions,
+        )
+
+    @cached_property
+    def _key(self) -> Key | None:
+        """A function is code, so it is never saved."""
+        return None
+
+    @cached_property
+    def _values(self) -> Floats:
+        return np.where(self.policy < 0, 0.0, self.q.max(axis=1))
+
+    def _keys_for(self, key: Key | None) -> Keys | None:
+        """To go on in its environment, if it had a key."""
+        if not self._spaces.keyed:
+            return None
+        if (key := key or self._key) is None:
+            raise InputError(
+                "this run was trained with a key, which is not saved; give it again as key="
+            )
+        return Keys(key, list(self._terms.states.labels), self._terms.states.find)
+
+    def _has_labels_of(self, model: Model) -> bool:
+        own, other = self._run.world, model._world
+        return self._terms is model._terms or (
+            own is not None
+            and (own.state_names(), own.action_names())
+            == (other.state_names(), other.action_names())
+        )
 
     @cached_property
     def _assessment(self) -> _core.Assessment | None:
@@ -181,6 +254,13 @@ def read_run(path: Path) -> _core.Run:
     return _core.load_run(os.fspath(path))
 
 
-def load(path: Path) -> Run:
-    """Opens an agent that `Run.save`, `Agent.save` or the command's `--out` wrote."""
-    return Run(read_run(path), "as it was saved")
+def load(path: Path, *, key: Key | None = None) -> Run:
+    """Opens an agent that `Run.save`, `Agent.save` or the command's `--out` wrote.
+
+    A run that was trained with a `key` acts on keys, or on observations if it is given again.
+    """
+    run = Run(read_run(path), "as it was saved")
+    if key is not None and not run._spaces.keyed:
+        raise InputError("key is for a run that was trained with one")
+    run._key = key
+    return run

@@ -20,6 +20,8 @@ from ._core import InputError
 
 Description = dict[str, Any]
 
+_KEY_HINT = "; with key=, the table holds only the states that are seen"
+
 
 def describe(space: Any, role: str) -> Description:
     """Has `parts` and perhaps `keys`, or `ranges` of (start, size) and perhaps an array's form."""
@@ -42,6 +44,7 @@ def describe(space: Any, role: str) -> Description:
     if is_box and space.dtype.kind in "iub" and space.is_bounded():
         return _describe_array(space, space.low, space.high)
     hint = "; bin it with qtab.Discretize(env, bins)" if is_box and role == "observation" else ""
+    hint += _KEY_HINT if role == "observation" else ""
     raise InputError(f"the {role} space must be discrete, and {space} is not{hint}")
 
 
@@ -121,6 +124,21 @@ class Space:
     def number_of(self) -> Callable[[Any], int]:
         return _core.Numbering(self.description).number_of
 
+    @cached_property
+    def labels(self) -> list[Any]:
+        if "ranges" in self.description and "shape" not in self.description:
+            return list(range(self.value_of(0), self.value_of(0) + self.size))
+        return list(map(self.value_of, range(self.size)))
+
+    def find(self, value: Any) -> int | None:
+        try:
+            return self.number_of(value)
+        except (ValueError, TypeError, LookupError):
+            return None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Space, (self.description,)
+
     def value_of(self, number: int) -> Any:
         return _value(self.description, number)
 
@@ -143,9 +161,15 @@ class Spaces:
     """What a table's rows and columns stand for, and whether masks restrict the columns."""
 
     def __init__(
-        self, observations: Description, actions: Description, masked: bool = False
+        self,
+        observations: Description,
+        actions: Description,
+        masked: bool = False,
+        keyed: bool = False,
     ) -> None:
+        """With `keyed`, the rows stand for labels that the run keeps, and here are just numbers."""
         self.masked = bool(masked)
+        self.keyed = bool(keyed)
         self.observations = Space(observations)
         self.actions = Space(actions)
 
@@ -154,9 +178,16 @@ class Spaces:
         observations = describe(env.observation_space, "observation")
         spaces = cls(observations, describe(env.action_space, "action"), masked)
         if max(spaces.shape) >= 2**63:
-            raise InputError("the spaces have far too many values for a table")
-        _core.check_size(*spaces.shape)
+            raise InputError(f"the spaces have far too many values for a table{_KEY_HINT}")
+        try:
+            _core.check_size(*spaces.shape)
+        except InputError as error:
+            raise InputError(f"{error}{_KEY_HINT}") from None
         return spaces
+
+    @classmethod
+    def keyed_for(cls, actions: Description, states: int, masked: bool) -> Spaces:
+        return cls({"ranges": [[0, states]]}, actions, masked, keyed=True)
 
     @classmethod
     def parse(cls, text: str, states: int, actions: int) -> Spaces:
@@ -177,6 +208,7 @@ class Spaces:
             _ordered_like(self.observations.description, other.observations.description),
             _ordered_like(self.actions.description, other.actions.description),
             self.masked,
+            self.keyed,
         )
 
     @property
@@ -186,4 +218,4 @@ class Spaces:
     @property
     def text(self) -> str:
         both = {"observations": self.observations.description, "actions": self.actions.description}
-        return json.dumps({**both, "masked": self.masked})
+        return json.dumps({**both, "masked": self.masked} | ({"keyed": True} if self.keyed else {}))

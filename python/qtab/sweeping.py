@@ -15,6 +15,7 @@ from . import _core
 from ._core import InputError
 from .blocks import Job, ModelJob, SteppedJob, blocks_through
 from .figures import Diagnosis, Estimate, Optimum, Score, Training, announce, diagnoses
+from .labels import Key, Keys
 from .model import Model, Path
 from .progress import Meter, Progress, wait_for
 from .settings import SettingValues, SweepSettings, axes_of, count_of, rollout_count, window_text
@@ -159,12 +160,14 @@ def sweep(
     threads: int | None = None,
     window: tuple[int | None, int | None] | None = None,
     checkpoints: int = 0,
-    watch: tuple[int, int] | None = None,
+    watch: tuple[Any, Any] | None = None,
     within: float = 0.01,
     rank_by: str | None = None,
     exact: bool = False,
     action_mask: bool = False,
     step: bool = False,
+    key: Key | None = None,
+    caution: float | None = None,
     reward_range: tuple[float, float] | None = None,
     eval_episodes: int | None = None,
     progress: Progress = True,
@@ -193,7 +196,16 @@ def sweep(
     else:
         open_env = partial(_made_by, factory)
     with open_env() as opened:
-        opened = open_world(opened, action_mask, step)
+        opened = open_world(opened, action_mask, step, keys=None if key is None else Keys(key))
+    opened = opened.for_learning(caution, progress)
+    if watch is not None and key is not None:
+        raise InputError("watch needs a state's number, which differs from run to run with key")
+    if (
+        watch is not None
+        and isinstance(opened, Compiled)
+        and opened.model._terms.like(watch[0]).labelled
+    ):
+        watch = opened.model._terms.row_of(watch[0]), opened.model._terms.column_of(watch[1])
     axes = [(name, [opened.limited(name, t) for t in texts]) for name, texts in axes_of(settings)]
     plan = _core.make_plan(
         opened.outline(reward_range),
@@ -216,7 +228,7 @@ def sweep(
             "function that makes one, such as functools.partial(gymnasium.make, name)"
         )
     else:
-        job = SteppedJob(open_env, action_mask)
+        job = SteppedJob(open_env, action_mask, key)
         native = _sweep_stepped(job, plan, executor, progress)
     result = Sweep(native, opened, diagnoses(plan.unused([name for name, _ in axes])))
     announce(result.warnings)

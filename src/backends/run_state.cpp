@@ -85,6 +85,16 @@ void restrict_actions(RunState& run, State state, std::span<const std::uint8_t> 
   for (Table& estimate : run.estimates) estimate.restrict(state, allowed);
 }
 
+void add_state(RunState& run, Algorithm algorithm, double value) {
+  check_size(run.table.states() + 1, run.table.actions());
+  run.table.add_row(value);
+  for (Table& estimate : run.estimates) estimate.add_row(value);
+  run.visits.resize(run.table.values().size());
+  with_memory(run, algorithm, [](auto& memory) {
+    if constexpr (requires { memory.add_state(); }) memory.add_state();
+  });
+}
+
 void abandon_episode(RunState& run, Algorithm algorithm) {
   run.progress.totals.finished_steps = run.progress.totals.steps;
   run.progress.next_choice = 0;

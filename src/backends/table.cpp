@@ -36,6 +36,13 @@ void Table::rescan(State state) {
   if (runner_up == best) find_best_actions(state);
 }
 
+void Table::add_row(double value) {
+  values_.insert(values_.end(), actions_, value);
+  if (!masked_values_.empty()) masked_values_.resize(values_.size(), kForbidden);
+  best_.emplace_back().allowed = actions_;
+  rescan(states() - 1);
+}
+
 void Table::refresh() {
   for (State state = 0; stale_ && state < states(); ++state) rescan(state);
   stale_ = false;

@@ -17,9 +17,14 @@ bool ending_beats_loop(const Sightings& seen, const Rollouts& rollouts) {
   return loops_unpaid(rollouts) && seen.best_ending > rollouts.value.mean;
 }
 
-std::string loop_evidence(const Rollouts& rollouts) {
+std::string loop_evidence(const Rollouts& rollouts, std::span<const std::string> names) {
   const std::span<const State> loop = rollouts.loop;
-  const auto named = loop.first(std::min<std::size_t>(loop.size(), 4));
+  std::vector<std::string> named;
+  for (const State state : loop.first(std::min<std::size_t>(loop.size(), 4))) {
+    named.push_back(names.empty()          ? std::to_string(state)
+                    : state < names.size() ? printable(names[state])
+                                           : "(one never seen in training)");
+  }
   return fmt::format(
       "Episodes can end, but every greedy rollout was cut off in a loop, the last in state{} {}{}.",
       loop.size() > 1 ? "s" : "", fmt::join(named, ", "),
@@ -107,16 +112,18 @@ std::vector<Warning> diagnose_stepped(const Run& run, const Sightings& seen,
     return warnings;
   }
   if (!ending_beats_loop(seen, rollouts)) return {};
-  return {advise("policy-loops", loop_evidence(rollouts), stepped_remedy(run, {}))};
+  return {
+      advise("policy-loops", loop_evidence(rollouts, run.state_names), stepped_remedy(run, {}))};
 }
 
 std::vector<Warning> diagnose_stepped(const Table& table, const RolloutWorld& world,
-                                      const Settings& resolved_settings, const Rollouts& rollouts) {
+                                      const Settings& resolved_settings, const Rollouts& rollouts,
+                                      std::span<const std::string> state_names) {
   if (!loops_unpaid(rollouts) ||
       !ending_beats_loop(wander(table, world, resolved_settings, rollouts), rollouts)) {
     return {};
   }
-  return {Warning{"policy-loops", loop_evidence(rollouts)}};
+  return {Warning{"policy-loops", loop_evidence(rollouts, state_names)}};
 }
 
 }  // namespace qtab

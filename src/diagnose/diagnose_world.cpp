@@ -13,12 +13,20 @@ namespace {
 std::optional<Warning> missing_figure(const ExactAnswer& answer, double gamma) {
   const double value = answer.optimal.value;
   if (std::isinf(value)) {
-    return advise("value-unbounded",
-                  value > 0 ? "At gamma 1 a policy can collect reward for ever, so the optimal "
-                              "value is unbounded."
-                            : "At gamma 1 no policy is sure to stop paying, so the optimal value "
-                              "is unbounded below.",
-                  {{"gamma", "0.99"}});
+    Warning warning =
+        advise("value-unbounded",
+               value > 0 ? "At gamma 1 a policy can collect reward for ever, so the optimal "
+                           "value is unbounded."
+                         : "At gamma 1 no policy is sure to stop paying, so the optimal value "
+                           "is unbounded below.",
+               {{"gamma", "0.99"}});
+    Message words(warning.message);
+    words.mentions = warning.mentions;
+    return Warning{warning.code,
+                   words + " Or solve with " + mention("average", "true") +
+                       " for the best reward a step, or with " + mention("horizon") +
+                       " for a deadline.",
+                   warning.advice};
   }
   if (std::isnan(value) && gamma == 1 && !answer.solution.q.empty()) {
     return advise("value-unbounded", "At gamma 1 the best return swings for ever with no limit.",
@@ -119,33 +127,6 @@ std::optional<Warning> start_is_end(const World& world) {
   return {};
 }
 
-/// A table's policy takes the first of its tied actions, and another of them may do far better.
-std::optional<Warning> tied_actions(const Model& model, std::span<const double> q,
-                                    const Evaluation& evaluation, double gamma,
-                                    std::uint64_t max_steps, const Effort& effort) {
-  if (evaluation.verdict != Verdict::kShort || q.empty()) return {};
-  std::vector<Action> policy = evaluation.policy;
-  const std::vector<bool> reachable = reachable_states(model);
-  std::size_t changed = 0;
-  for (State state = 0; state < model.states(); ++state) {
-    const Action optimal = evaluation.solution.policy[state];
-    if (!reachable[state] || optimal == policy[state]) continue;
-    const double best = q[model.pair(state, policy[state])];
-    if (best - q[model.pair(state, optimal)] > 1e-10 * std::abs(best)) continue;
-    policy[state] = optimal;
-    ++changed;
-  }
-  if (changed == 0 ||
-      evaluation.optimal.shortfall(Judge(model).score(policy, gamma, max_steps, effort)).any())
-    return {};
-  return Warning{
-      "tied-actions",
-      fmt::format(
-          "Tied actions cause this shortfall: the greedy policy takes the first of them, but an "
-          "optimal choice is among them. It differs in {} state{}, and solve shows it.",
-          changed, changed == 1 ? "" : "s")};
-}
-
 std::string loop_places(const World& world, const std::vector<State>& loop) {
   constexpr std::size_t kMostNamed = 4;
   std::vector<std::string> names;
@@ -172,9 +153,18 @@ std::vector<Warning> diagnose_world(const World& world, const ExactAnswer& answe
   }
   const auto fewest = fewest_steps_to_goal(model);
   if (!fewest) {
-    warnings.push_back({"goal-unreachable",
-                        "No goal can be reached from the start, whatever the agent does. Look for "
-                        "holes or walls that cut it off."});
+    const auto is_drawn_goal = [&](const Tile& tile) {
+      return tile.role == TileRole::kGoal &&
+             world.grid->letters.find(tile.letter) != std::string::npos;
+    };
+    const bool none = world.grid && std::none_of(world.grid->legend.begin(),
+                                                 world.grid->legend.end(), is_drawn_goal);
+    warnings.push_back(
+        {"goal-unreachable",
+         none ? "The map has no G, so there is no goal to reach. Mark one with G; F is floor. For "
+                "other letters, see -o tiles."
+              : "No goal can be reached from the start, whatever the agent does. Look for "
+                "holes or walls that cut it off."});
     return warnings;
   }
   const double best = best_success(model, max_steps, effort);
@@ -220,20 +210,18 @@ std::vector<Warning> diagnose_policy(const World& world, const Evaluation& evalu
     return warnings;
   }
   warnings.push_back(
-      {"policy-loops", fmt::format("{} greedy policy {}, and the episode never ends.",
+      {"policy-loops", fmt::format("{} {}policy {}, and the episode never ends.",
                                    evaluation.score.success > 0 ? "In some episodes the" : "The",
+                                   evaluation.kind == std::string_view("greedy") ? "greedy " : "",
                                    loop_places(world, loop))});
   return warnings;
 }
 
-Assessment assess_table(const World& world, std::span<const double> q, double gamma,
-                        std::uint64_t max_steps, const Effort& effort,
-                        std::span<const double> visits) {
-  Assessment assessment{evaluate(world.model, q, gamma, max_steps, effort, visits), {}};
-  assessment.warnings = diagnose_policy(world, assessment, gamma, max_steps, effort);
-  if (auto ties = tied_actions(world.model, q, assessment, gamma, max_steps, effort))
-    assessment.warnings.push_back(std::move(*ties));
-  return assessment;
+std::vector<Warning> diagnose_valuation(const World& world, const Comparison* comparison) {
+  std::vector<Warning> warnings;
+  if (auto stuck = start_is_end(world)) warnings.push_back(std::move(*stuck));
+  if (comparison != nullptr && std::isnan(comparison->gap)) warnings.push_back(not_judged());
+  return warnings;
 }
 
 }  // namespace qtab

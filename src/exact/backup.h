@@ -30,6 +30,18 @@ inline Expectation backup(const Model& model, std::size_t pair, double gamma,
   return sum;
 }
 
+/// `backup(...).value`, for loops that need no more.
+inline double action_value(const Model& model, std::size_t pair, double gamma,
+                           const double* values) {
+  double sum = 0;
+  for (const Outcome outcome : model.outcomes(pair)) {
+    const Effect& effect = model.effect(outcome);
+    const double future = effect.terminated ? 0 : gamma * values[outcome.next];
+    sum += effect.probability * (effect.reward + future);
+  }
+  return sum;
+}
+
 /// The relative difference below which two actions tie. Discounting multiplies its cost by up to
 /// 1 / (1 − γ).
 inline double tie_tolerance(double gamma) {
@@ -58,11 +70,16 @@ class Records {
   std::vector<double> highest_;
 };
 
-/// The optimal values for γ < 1, checked by their Bellman residuals. Empty where the world does not
-/// suit the method, or the check fails.
-std::vector<double> newton_values(const Model& model, double gamma, Meter& meter);
 /// For γ < 1.
 Solution solve_discounted(const Model& model, double gamma, Meter& meter);
+/// Each state's value under a policy.
+std::vector<double> policy_values(const Model& model, const AnyPolicy& policy, double gamma,
+                                  Meter& meter);
+
+struct LongRun;
+/// The policy with the best gain, and then the best bias, in every state. `run` gets those.
+std::vector<Action> best_in_the_long_run(const Model& model, LongRun& run, Meter& meter);
+
 /// For γ = 1.
 Solution solve_undiscounted(const Model& model, Meter& meter);
 

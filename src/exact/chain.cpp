@@ -109,17 +109,24 @@ void Chain::follow_from_starts(const AnyPolicy& policy, Meter& meter) {
   }
 }
 
-void Chain::follow_everywhere(std::span<const Action> policy, Meter& meter) {
+void Chain::follow_everywhere(const AnyPolicy& policy, Meter& meter) {
   reset();
+  const auto itself = [](State to) { return to; };
   for (State state = 0; state < model_.states(); ++state) {
     std::span<const Outcome> outcomes;
-    if (policy.empty()) {
+    if (policy.actions.empty()) {
       outcomes = all_outcomes(model_, state);
-    } else if (policy[state] != kNoAction) {
-      outcomes = model_.outcomes(state, policy[state]);
+    } else if (policy.actions[state] != kNoAction) {
+      outcomes = model_.outcomes(state, policy.actions[state]);
     }
     meter.spend(outcomes.size());
-    add_node(outcomes, kEvenly, [](State to) { return to; });
+    if (policy.probabilities.empty() || outcomes.empty()) {
+      add_node(outcomes, kEvenly, itself);
+    } else {
+      weigh_outcomes(state, policy.probabilities);
+      add_node(
+          outcomes, [&](std::size_t i) { return outcome_weights_[i]; }, itself);
+    }
   }
 }
 

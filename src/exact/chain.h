@@ -31,6 +31,17 @@ struct Graph {
     return sum;
   }
 
+  /// For a loop that is at `nodes[index]`, where those lie too far apart for the processor to
+  /// guess.
+  [[gnu::always_inline]] void prefetch(std::span<const Node> nodes, std::size_t index) const {
+    constexpr std::size_t kAhead = 12;
+    if (index + kAhead >= nodes.size()) return;
+    const auto first = offsets[nodes[index + kAhead]];
+    __builtin_prefetch(next.data() + first);
+    __builtin_prefetch(weight.data() + first);
+    __builtin_prefetch(weight.data() + offsets[nodes[index + kAhead] + 1]);
+  }
+
   void add_edge(Node to, double edge_weight) {
     next.push_back(to);
     weight.push_back(edge_weight);
@@ -50,6 +61,24 @@ struct AnyPolicy {
   std::span<const double> probabilities = {};
 };
 
+/// Calls `visit(pair, chance)` for each action that the policy may take in a state.
+void for_each_choice(const Model& model, const AnyPolicy& policy, State state, auto visit) {
+  const std::size_t first = model.pair(state, 0);
+  if (!policy.actions.empty()) {
+    if (policy.actions[state] != kNoAction) visit(first + policy.actions[state], 1.0);
+    return;
+  }
+  const auto weight_of = [&](std::size_t pair) {
+    if (model.outcomes(pair).empty()) return 0.0;
+    return policy.probabilities.empty() ? 1 : policy.probabilities[pair];
+  };
+  double total = 0;
+  for (std::size_t pair = first; pair < first + model.actions(); ++pair) total += weight_of(pair);
+  for (std::size_t pair = first; pair < first + model.actions(); ++pair) {
+    if (weight_of(pair) > 0) visit(pair, weight_of(pair) / total);
+  }
+}
+
 /// The Markov chain that a policy makes of a model. Edges are the steps that continue an episode.
 class Chain : public Graph {
  public:
@@ -57,9 +86,8 @@ class Chain : public Graph {
 
   /// Covers the states that the policy reaches, breadth first; node i is the model's start i.
   void follow_from_starts(const AnyPolicy& policy, Meter& meter);
-  /// Covers every state; node i is state i. A state with no action just ends. An empty policy is
-  /// the random one.
-  void follow_everywhere(std::span<const Action> policy, Meter& meter);
+  /// Covers every state; node i is state i. A state with no action just ends.
+  void follow_everywhere(const AnyPolicy& policy, Meter& meter);
 
   std::vector<State> states;   ///< Each node's state, after `follow_from_starts`.
   std::vector<double> reward;  ///< Expected on a node's step.

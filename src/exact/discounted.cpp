@@ -1,5 +1,6 @@
 #include "exact/backup.h"
 #include "exact/chain_solver.h"
+#include "exact/newton.h"
 #include "exact/sweeper.h"
 
 namespace qtab::exact {
@@ -13,10 +14,13 @@ class DiscountedSearch {
 
   Solution solve() && {
     policy_.assign(model_.states(), kNoAction);
-    const bool shallow = is_shallow(model_, meter_);
-    if (!shallow) values_ = newton_values(model_, gamma_, meter_);
-    if (values_.empty()) search(shallow);
-    back_up_all();
+    if (NewtonAnswer found = newton_values(model_, nullptr, gamma_, meter_); !found.q.empty()) {
+      q_ = std::move(found.q);
+      policy_ = std::move(found.policy);
+    } else {
+      search(is_shallow(model_, meter_));
+      back_up_all();
+    }
     const double value = from_starts(
         model_, [&](std::size_t, State state) { return q_[model_.pair(state, policy_[state])]; });
     return {std::move(q_), std::move(policy_), value};
@@ -68,7 +72,7 @@ class DiscountedSearch {
     // The values that the bounds in `q_` are for; with none yet, every bound is infinite.
     std::vector<double> bounded = values_;
     for (int idle = 0; idle < Records::kPatience;) {
-      chain.follow_everywhere(policy_, meter_);
+      chain.follow_everywhere({policy_}, meter_);
       solver.prepare(meter_);
       solver.discounted(gamma_, values_);
       idle = records.raise(values_) ? 0 : idle + 1;

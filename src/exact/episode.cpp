@@ -3,18 +3,6 @@
 #include <cstring>
 
 namespace qtab::exact {
-namespace {
-
-// Both of a node's figures in one register, on any processor that GCC and Clang know.
-using Pair = double __attribute__((vector_size(Episode::kFigures * sizeof(double))));
-
-Pair load_pair(const double* figures) {
-  Pair pair;
-  std::memcpy(&pair, figures, sizeof pair);
-  return pair;
-}
-
-}  // namespace
 
 void Episode::prepare(Meter& meter) {
   constexpr std::uint32_t kMostPaddedEdges = 3;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "exact/chain.h"
 #include "exact/numbers.h"
 #include "model/stopwatch.h"
 #include "qtab/exact/paths.h"
@@ -52,12 +53,15 @@ void set_gap_scale(Optimum& optimal, const Model& model, double gamma, const Eff
 
 void pass_verdict(Evaluation& evaluation, const Model& model, std::span<const double> visits) {
   const std::vector<Action>& policy = evaluation.policy;
+  const exact::AnyPolicy choices{policy, evaluation.probabilities};
   const auto takes_a_best = [&](State state) {
-    if (!policy.empty()) return bool(evaluation.best[model.pair(state, policy[state])]);
-    for (auto pair = model.pair(state, 0); pair < model.pair(state + 1, 0); ++pair) {
-      if (!evaluation.best[pair] && !model.outcomes(pair).empty()) return false;
-    }
-    return true;
+    bool acts = false;
+    bool all_best = true;
+    exact::for_each_choice(model, choices, state, [&](std::size_t pair, double /*chance*/) {
+      acts = true;
+      all_best &= evaluation.best[pair];
+    });
+    return acts && all_best;
   };
   Agreement& agreement = evaluation.agreement;
   if (!evaluation.best.empty()) agreement.best = 0;
@@ -76,7 +80,10 @@ void pass_verdict(Evaluation& evaluation, const Model& model, std::span<const do
   if (!shortfall.known) return;
   evaluation.verdict = Verdict::kShort;
   if (shortfall.any()) return;
-  const std::vector<State> reached = states_reached(model, policy);
+  exact::Meter meter;
+  exact::Chain chain(model);
+  if (policy.empty()) chain.follow_from_starts(choices, meter);
+  const std::vector<State> reached = policy.empty() ? chain.states : states_reached(model, policy);
   // Undiscounted, best actions can swing for ever where the optimum settles.
   const bool swings = std::isfinite(evaluation.optimal.value) && std::isnan(evaluation.gap);
   const bool optimal = !swings && std::all_of(reached.begin(), reached.end(), takes_a_best);
@@ -143,13 +150,49 @@ Evaluation evaluate(const Model& model, std::span<const double> q, double gamma,
   Judge judge(model);
   evaluation.score = q.empty() ? judge.score_random(gamma, max_steps, effort)
                                : judge.score(evaluation.policy, gamma, max_steps, effort);
+  if (q.empty()) evaluation.kind = "random";
   pass_verdict(evaluation, model, visits);
   return evaluation;
+}
+
+Evaluation evaluate(const Model& model, const Valuation& valued, std::uint64_t max_steps,
+                    const Effort& effort, const Effort& for_optimum) {
+  const double gamma = valued.objective.discount();
+  Evaluation evaluation{answer_with(model, gamma, 0, for_optimum, effort), valued.policy.actions,
+                        Judge(model).score(valued.policy, std::nullopt, max_steps, effort)};
+  set_gap_scale(evaluation.optimal, model, gamma, for_optimum);
+  if (!evaluation.best.empty()) add_step_limit(evaluation, model, gamma, max_steps, effort);
+  evaluation.score.value = valued.value;
+  evaluation.kind = valued.policy.random() ? "random" : "given";
+  evaluation.probabilities = valued.policy.probabilities;
+  pass_verdict(evaluation, model, {});
+  return evaluation;
+}
+
+Comparison compare(const Model& model, Valuation own, const Effort& effort) {
+  const Objective objective = own.objective;
+  const Valuation best = solve(model, objective, effort);
+  Comparison comparison{std::move(own), best.value};
+  if (best.values.empty()) return comparison;
+  const bool by_bias = objective.average && best.value == 0 && comparison.own.value == 0;
+  const auto figure = [&](const Valuation& of) {
+    return by_bias ? start_value(model, of) : of.value;
+  };
+  const double scale = scale_of(model, figure(best), [&] {
+    return figure(evaluate(model, FixedPolicy(), objective, effort));
+  });
+  const double gap = comparison.gap = share_missed(figure(best), figure(comparison.own), scale);
+  if (std::isnan(gap)) return comparison;
+  comparison.verdict = gap > kGoodGap ? Verdict::kShort
+                       : gap > 0      ? Verdict::kClose
+                                      : Verdict::kOptimal;
+  return comparison;
 }
 
 Evaluation evaluate_optimum(const Model& model, ExactAnswer answer) {
   answer.optimal.scale = std::abs(answer.optimal.value);
   Evaluation evaluation{answer, answer.solution.policy, answer.optimal.policy};
+  evaluation.kind = "optimal";
   pass_verdict(evaluation, model, {});
   return evaluation;
 }

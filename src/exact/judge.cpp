@@ -1,10 +1,34 @@
 #include "qtab/exact/judge.h"
 
+#include "exact/backup.h"
 #include "exact/chain_solver.h"
 #include "exact/episode.h"
+#include "exact/newton.h"
 #include "exact/walker.h"
 
 namespace qtab {
+
+std::vector<double> exact::policy_values(const Model& model, const AnyPolicy& policy, double gamma,
+                                         Meter& meter) {
+  std::vector<double> values;
+  if (gamma < 1) values = newton_values(model, &policy, gamma, meter).values;
+  if (!values.empty()) return values;
+  Chain chain(model);
+  chain.follow_everywhere(policy, meter);
+  ChainSolver solver(chain);
+  solver.prepare(meter);
+  if (gamma < 1) {
+    solver.discounted(gamma, values);
+    return values;
+  }
+  LongRun run;
+  solver.undiscounted(chain.reward, run);
+  solver.mark_oscillation(run);
+  for (State state = 0; state < model.states(); ++state) {
+    values.push_back(total_reward(run.gain[state], run.bias[state]));
+  }
+  return values;
+}
 
 struct Judge::Workspace {
   explicit Workspace(const Model& judged) : model(judged) {}
@@ -79,23 +103,6 @@ struct Judge::Workspace {
     return true;
   }
 
-  std::vector<double> values_everywhere(std::span<const Action> policy, double gamma,
-                                        exact::Meter& meter) {
-    chain.follow_everywhere(policy, meter);
-    solver.prepare(meter);
-    std::vector<double> values;
-    if (gamma < 1) {
-      solver.discounted(gamma, values);
-      return values;
-    }
-    solver.undiscounted(chain.reward, run);
-    solver.mark_oscillation(run);
-    for (State state = 0; state < model.states(); ++state) {
-      values.push_back(exact::total_reward(run.gain[state], run.bias[state]));
-    }
-    return values;
-  }
-
   Score within_limit(std::uint64_t max_steps, exact::Meter& meter) {
     using exact::Episode;
     episode.prepare(meter);
@@ -149,12 +156,13 @@ Score Judge::within_limit(std::span<const Action> policy, std::uint64_t max_step
   return score;
 }
 
-std::vector<double> Judge::values(std::span<const Action> policy, double gamma,
-                                  const Effort& effort) {
+Score Judge::score(const FixedPolicy& policy, std::optional<double> gamma, std::uint64_t max_steps,
+                   const Effort& effort) {
   const Model& model = workspace_->model;
-  return exact::or_unknown(
-      model, effort, std::vector(model.states(), kUnknown),
-      [&](exact::Meter& meter) { return workspace_->values_everywhere(policy, gamma, meter); });
+  if (!policy.random() && policy.steps(model) != 1) {
+    throw InputError("a policy needs one action for each state, or one probability for each pair");
+  }
+  return workspace_->score({policy.actions, policy.probabilities}, gamma, max_steps, effort);
 }
 
 Score Judge::score_random(double gamma, std::uint64_t max_steps, const Effort& effort) {

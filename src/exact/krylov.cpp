@@ -10,95 +10,208 @@ namespace qtab::exact {
 namespace {
 
 // Several sums at once, in a fixed order, so that it is fast and has the same bits everywhere.
-double dot(std::span<const double> a, std::span<const double> b) {
-  std::array<double, 8> sums{};
+template <bool kProducts>
+double sum_of(std::span<const double> a, std::span<const double> b) {
+  std::array<Pair, 4> sums{};
   std::size_t i = 0;
-  for (; i + sums.size() <= a.size(); i += sums.size()) {
-    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += a[i + k] * b[i + k];
+  for (; i + 2 * sums.size() <= a.size(); i += 2 * sums.size()) {
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      const Pair terms = load_pair(&a[i + 2 * k]);
+      sums[k] += kProducts ? terms * load_pair(&b[i + 2 * k]) : terms;
+    }
   }
   double sum = 0;
-  for (; i < a.size(); ++i) sum += a[i] * b[i];
-  for (const double part : sums) sum += part;
+  for (; i < a.size(); ++i) sum += kProducts ? a[i] * b[i] : a[i];
+  for (const Pair part : sums) sum += part[0] + part[1];
   return sum;
+}
+
+double dot(std::span<const double> a, std::span<const double> b) { return sum_of<true>(a, b); }
+
+double mean_of(std::span<const double> x) {
+  return sum_of<false>(x, {}) / static_cast<double>(x.size());
 }
 
 void add_to(std::span<double> sum, double factor, std::span<const double> terms) {
   add_scaled(sum.data(), factor, terms.data(), sum.size());
 }
 
+template <class Edge>
+double plus_row(double sum, std::span<Edge> row, const double* values) {
+  for (const Edge edge : row) sum += edge.weight * values[edge.to];
+  return sum;
+}
+
 }  // namespace
 
-void Krylov::follow(const Model& model, std::span<const Action> policy, double gamma) {
-  lower_.clear();
-  upper_.clear();
-  inverse_diagonal_.resize(model.states());
-  for (State state = 0; state < model.states(); ++state) {
-    const auto outcomes = model.outcomes(state, policy[state]);
-    double stays = 0;
-    for (const Outcome outcome : outcomes) {
-      if (outcome.next == state) stays += model.effect(outcome).probability;
+void Krylov::follow(double gamma) {
+  gamma_ = gamma;
+  diagonal_.resize(rows_.size());
+  preconditioned_ ? split_rows() : copy_rows();
+}
+
+void Krylov::copy_rows() {
+  lower_.offsets.resize(rows_.size() + 1);
+  for (Node node = 0; node < rows_.size(); ++node) {
+    lower_.offsets[node + 1] = lower_.offsets[node] + graph_.successors(rows_[node]).size();
+  }
+  lower_.edges.resize(lower_.offsets.back());
+  for (Node node = 0; node < rows_.size(); ++node) {
+    graph_.prefetch(rows_, node);
+    auto from = graph_.offsets[rows_[node]];
+    double rounding = 0;  // It goes to the diagonal, so that it does not act as a leak.
+    for (Edge& edge : lower_.row(node)) {
+      const double weight = gamma_ * graph_.weight[from];
+      edge.to = graph_.next[from++];
+      edge.weight = static_cast<float>(weight);
+      rounding += edge.weight - weight;
     }
-    inverse_diagonal_[state] = 1 / (1 - gamma * stays);
-    for (const Outcome outcome : outcomes) {
-      if (outcome.next == state) continue;
-      const double weight = gamma * inverse_diagonal_[state] * model.effect(outcome).probability;
-      (outcome.next < state ? lower_ : upper_).add_edge(outcome.next, weight);
-    }
-    lower_.close_node();
-    upper_.close_node();
+    diagonal_[node] = 1 + rounding;
   }
 }
 
-void Krylov::sweep_up(std::span<double> x) const {
-  for (Node i = 0; i < x.size(); ++i) x[i] += lower_.expected(i, x);
-}
-
-void Krylov::sweep_down(std::span<double> x) const {
-  for (Node i = x.size(); i-- > 0;) x[i] += upper_.expected(i, x);
-}
-
-void Krylov::multiply(std::span<const double> x, std::span<double> product) {
-  for (Node i = x.size(); i-- > 0;) product[i] = x[i] + upper_.expected(i, product);
-  for (Node i = 0; i < x.size(); ++i) {
-    scratch_[i] = (x[i] - product[i]) + lower_.expected(i, scratch_);
-    product[i] += scratch_[i];
+void Krylov::split_rows() {
+  for (Rows* side : {&lower_, &upper_}) {
+    side->offsets.resize(rows_.size() + 1);
+    side->adjacent.assign(rows_.size(), 0);
+    side->edges.reserve(lower_.edges.size());
+  }
+  lower_.edges.clear();
+  upper_.edges.clear();
+  inverse_pivot_.resize(rows_.size());
+  for (Node node = 0; node < rows_.size(); ++node) {
+    graph_.prefetch(rows_, node);
+    double goes_on = 0;
+    for (auto edge = graph_.offsets[rows_[node]]; edge < graph_.offsets[rows_[node] + 1]; ++edge) {
+      const Node to = graph_.next[edge];
+      const auto weight = static_cast<float>(gamma_ * graph_.weight[edge]);
+      goes_on += graph_.weight[edge];
+      Rows& side = to < node ? lower_ : upper_;
+      if (to + 1 == node || to == node + 1) {
+        side.adjacent[node] += weight;
+      } else if (to != node) {
+        Edge& added = side.edges.emplace_back();
+        added.to = to;
+        added.weight = weight;
+      }
+    }
+    close_row(node, std::max(1 - gamma_ * goes_on, 0.0));
   }
 }
 
-void Krylov::solve(std::span<double> source, double tolerance, Meter& meter) {
+void Krylov::close_row(Node node, double leak) {
+  constexpr double kLeastLeak = 1e-4;  // Keeps a closed set's last pivot away from 0.
+  constexpr std::size_t kLongestSearch = 4;
+  lower_.offsets[node + 1] = lower_.edges.size();
+  upper_.offsets[node + 1] = upper_.edges.size();
+  // What comes straight back is a self-loop, which makes a plain queue's factors exact.
+  double pivot = std::max(leak, kLeastLeak) + upper_.adjacent[node];
+  if (lower_.adjacent[node] > 0) pivot += lower_.adjacent[node] * (1.0 - upper_.adjacent[node - 1]);
+  for (const Edge edge : upper_.row(node)) pivot += edge.weight;
+  for (const Edge edge : lower_.row(node)) {
+    double returns = 0;
+    if (const auto beyond = upper_.row(edge.to); beyond.size() <= kLongestSearch) {
+      for (const Edge back : beyond) returns += back.to == node ? back.weight : 0;
+    }
+    pivot += edge.weight * (1 - returns);
+  }
+  const double inverse = inverse_pivot_[node] = 1 / pivot;
+  // From the rounded weights, so that rounding does not act as a leak.
+  double diagonal = leak * inverse;
+  const auto divide = [&](float& weight) { diagonal += weight = float(weight * inverse); };
+  for (Rows* side : {&lower_, &upper_}) {
+    divide(side->adjacent[node]);
+    for (Edge& edge : side->row(node)) divide(edge.weight);
+  }
+  diagonal_[node] = diagonal;
+}
+
+double Krylov::sweep_down(std::span<const double> x, std::span<double> result) {
+  double total = 0;
+  double last = 0;
+  for (Node i = x.size(); i-- > 0;) {
+    last = plus_row(x[i], upper_.row(i), result.data()) + upper_.adjacent[i] * last;
+    total += result[i] = last;
+  }
+  return total;
+}
+
+void Krylov::sweep_up(auto source, std::span<double> result, auto done) {
+  double last = 0;
+  for (Node i = 0; i < result.size(); ++i) {
+    last = plus_row(source(i), lower_.row(i), result.data()) + lower_.adjacent[i] * last;
+    done(i, result[i] = last);
+  }
+}
+
+void Krylov::multiply(std::span<const double> x, std::span<double> product, Meter& meter) {
+  meter.spend(static_cast<double>(lower_.edges.size() + upper_.edges.size() + 2 * x.size()));
+  if (!preconditioned_) {
+    const double mean = less_mean_ ? mean_of(x) : 0;
+    for (Node i = 0; i < x.size(); ++i) {
+      product[i] = diagonal_[i] * x[i] - plus_row(-mean, lower_.row(i), x.data());
+    }
+    return;
+  }
+  const double mean = sweep_down(x, product) / static_cast<double>(x.size());
+  const auto source = [&](Node i) {
+    const double rest = x[i] + (diagonal_[i] - 2) * product[i];
+    return less_mean_ ? rest + inverse_pivot_[i] * mean : rest;
+  };
+  sweep_up(source, scratch_, [&](Node i, double value) { product[i] += value; });
+}
+
+bool Krylov::iterate(std::span<double> x, double tolerance, Meter& meter) {
   constexpr int kMostIterations = 200;
-  const std::size_t size = source.size();
-  residual_.assign(source.begin(), source.end());
-  for (std::size_t i = 0; i < size; ++i) residual_[i] *= inverse_diagonal_[i];
-  sweep_up(residual_);
   shadow_ = direction_ = residual_;
-  for (auto* vector : {&image_, &second_image_, &scratch_}) vector->resize(size);
-  const std::span<double> x = source;
   std::fill(x.begin(), x.end(), 0.0);
   double overlap = dot(shadow_, residual_);
   const double enough = tolerance * tolerance * overlap;
-  for (int iteration = 0; iteration < kMostIterations; ++iteration) {
-    meter.spend(static_cast<double>(2 * (lower_.next.size() + upper_.next.size() + size)));
-    multiply(direction_, image_);
+  // At this pace or better, the preconditioner would cost more than it saves.
+  double pace = 4 * overlap;
+  for (int iteration = 0; iteration < kMostIterations && overlap != 0; ++iteration) {
+    multiply(direction_, image_, meter);
     const double step = overlap / dot(shadow_, image_);
     if (!std::isfinite(step)) break;
     add_to(x, step, direction_);
     add_to(residual_, -step, image_);
-    if (dot(residual_, residual_) <= enough) break;
-    multiply(residual_, second_image_);
+    if (dot(residual_, residual_) <= enough) return true;
+    multiply(residual_, second_image_, meter);
     const double second_step = dot(second_image_, residual_) / dot(second_image_, second_image_);
     if (!std::isfinite(second_step)) break;
     add_to(x, second_step, residual_);
     add_to(residual_, -second_step, second_image_);
-    if (dot(residual_, residual_) <= enough) break;
+    const double left = dot(residual_, residual_);
+    if (left <= enough) return true;
+    if (!preconditioned_ && left > (pace *= 0.3)) break;
     const double next_overlap = dot(shadow_, residual_);
     const double kept = next_overlap / overlap * (step / second_step);
-    for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t i = 0; i < x.size(); ++i) {
       direction_[i] = residual_[i] + kept * (direction_[i] - second_step * image_[i]);
     }
     overlap = next_overlap;
   }
-  sweep_down(x);
+  return false;
+}
+
+double Krylov::solve(std::span<double> source, double tolerance, bool for_gain, Meter& meter) {
+  for (auto* vector : {&residual_, &image_, &second_image_}) vector->resize(source.size());
+  const double shared = never_ends_ && (for_gain || !preconditioned_) ? mean_of(source) : 0;
+  for (double& number : source) number -= shared;
+  if (!preconditioned_) {
+    scratch_.assign(source.begin(), source.end());
+    residual_ = scratch_;
+    less_mean_ = never_ends_;
+    if (iterate(source, tolerance, meter)) return shared + (less_mean_ ? mean_of(source) : 0);
+    std::copy(scratch_.begin(), scratch_.end(), source.begin());
+    preconditioned_ = true;
+    split_rows();
+  }
+  less_mean_ = for_gain;
+  sweep_up([&](Node i) { return source[i] * inverse_pivot_[i]; }, residual_, [](Node, double) {});
+  iterate(source, tolerance, meter);
+  sweep_down(source, source);
+  return shared + (less_mean_ ? mean_of(source) : 0);
 }
 
 }  // namespace qtab::exact

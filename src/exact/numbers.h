@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "qtab/model/model.h"
@@ -12,6 +13,15 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 /// Smaller numbers count as 0.
 inline constexpr double kNegligible = 1e-300;
+
+/// Two numbers in one register, on any processor that GCC and Clang know.
+using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+
+inline Pair load_pair(const double* numbers) {
+  Pair pair;
+  std::memcpy(&pair, numbers, sizeof pair);
+  return pair;
+}
 
 inline void add_scaled(double* __restrict sum, double factor, const double* __restrict terms,
                        std::size_t count) {

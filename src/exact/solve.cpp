@@ -49,7 +49,7 @@ class BestEpisode final : public Recurrence {
     policy_.resize(model_.states(), kNoAction);
     make_greedy(values);
     Chain chain(model_);
-    chain.follow_everywhere(policy_, meter_);
+    chain.follow_everywhere({policy_}, meter_);
     Powers powers;
     powers.reset(chain, kAim == Aim::kReturn ? chain.reward : chain.goal);
     std::uint64_t taken = 0;

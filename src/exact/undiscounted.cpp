@@ -13,6 +13,7 @@ class UndiscountedSearch {
 
   Solution solve() && {
     iterate();
+    solver_.mark_oscillation(run_);
     Solution solution{std::vector<double>(model_.pairs(), kForbidden), std::move(policy_),
                       run_.start_value(model_, [](std::size_t, State state) { return state; })};
     for (std::size_t pair = 0; pair < model_.pairs(); ++pair) {
@@ -23,6 +24,12 @@ class UndiscountedSearch {
           total_reward(Balance::net(gain.value, gain.size), measure(kBias, pair).value);
     }
     return solution;
+  }
+
+  std::vector<Action> solve_for(LongRun& run) && {
+    iterate();
+    run = std::move(run_);
+    return std::move(policy_);
   }
 
  private:
@@ -43,12 +50,10 @@ class UndiscountedSearch {
   void iterate() {
     Sweeper sweeper(model_, 1, meter_);
     policy_ = sweeper.heading_policy();
-    Chain chain(model_);
-    ChainSolver solver(chain);
     for (int idle = 0;; ++idle) {
-      chain.follow_everywhere(policy_, meter_);
-      solver.prepare(meter_);
-      solver.undiscounted(chain.reward, run_);
+      chain_.follow_everywhere({policy_}, meter_);
+      solver_.prepare(meter_);
+      solver_.undiscounted(chain_.reward, run_);
       if (sets_record(kGain)) idle = 0;
       if (sets_record(kBias)) idle = 0;
       if (idle == Records::kPatience) break;
@@ -61,11 +66,10 @@ class UndiscountedSearch {
       if (!may_put_off_costs()) break;
       std::vector<double> cost = run_.bias;
       for (double& value : cost) value = -value;
-      solver.undiscounted(cost, delay_);
+      solver_.undiscounted(cost, delay_);
       if (sets_record(kDelay)) idle = 0;
       if (!improve(kDelay)) break;
     }
-    solver.mark_oscillation(run_);
   }
 
   bool sets_record(int level) {
@@ -117,6 +121,8 @@ class UndiscountedSearch {
   Meter& meter_;
   double cancelling_ = reachable_rewards(model_).cancelling();
   std::vector<Action> policy_;
+  Chain chain_{model_};
+  ChainSolver solver_{chain_};
   LongRun run_;
   LongRun delay_;
   bool has_gain_ = false;
@@ -124,6 +130,10 @@ class UndiscountedSearch {
 };
 
 }  // namespace
+
+std::vector<Action> best_in_the_long_run(const Model& model, LongRun& run, Meter& meter) {
+  return UndiscountedSearch(model, meter).solve_for(run);
+}
 
 Solution solve_undiscounted(const Model& model, Meter& meter) {
   return UndiscountedSearch(model, meter).solve();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "model/huge_pages.h"
 #include "qtab/model/errors.h"
@@ -20,7 +21,8 @@ bool sums_to_one(double sum) { return std::abs(sum - 1) <= kSumTolerance + kRoun
 
 }  // namespace
 
-ModelBuilder::ModelBuilder(std::size_t states, std::size_t actions) {
+ModelBuilder::ModelBuilder(std::size_t states, std::size_t actions)
+    : recent_effects_(states * actions < 4000 ? 1 << 10 : 1 << 14) {
   check_size(states, actions);
   model_.states_ = states;
   model_.actions_ = actions;
@@ -31,10 +33,33 @@ void ModelBuilder::reserve(std::size_t outcomes) {
   reserve_huge(model_.outcomes_, std::min(outcomes, kMaxOutcomes));
 }
 
+void ModelBuilder::resize(std::size_t states, std::size_t actions) {
+  check_size(states, actions);
+  model_.states_ = states;
+  if (states >= 1000) recent_effects_.resize(1 << 14);
+  const std::size_t before = std::exchange(model_.actions_, actions);
+  auto& offsets = model_.offsets_;
+  if (before == actions || offsets.empty()) return;
+  std::vector<std::uint32_t> moved;
+  for (std::size_t pair = 0; pair < offsets.size(); ++pair) {
+    if (pair % before < actions)
+      moved.resize(pair / before * actions + pair % before + 1, offsets[pair]);
+  }
+  offsets = std::move(moved);
+}
+
+void ModelBuilder::redirect(std::size_t outcome, State next) {
+  if (next >= model_.states_)
+    throw InputError(fmt::format("{} is not a state of this world", next));
+  model_.outcomes_.at(outcome).next = next;
+}
+
+void ModelBuilder::end_at_dead_ends() { ends_at_dead_ends_ = true; }
+
 void ModelBuilder::refuse(const char* cause, double value) const {
   const std::size_t pair = model_.offsets_.size() - 1;
-  throw InputError(fmt::format("state {}, action {}: {}", pair / model_.actions_,
-                               pair % model_.actions_, fmt::format(fmt::runtime(cause), value)));
+  throw PairError(pair / model_.actions_, static_cast<Action>(pair % model_.actions_),
+                  fmt::format(fmt::runtime(cause), value));
 }
 
 void ModelBuilder::add(State state, Action action, std::int64_t next, const Effect& effect) {
@@ -65,7 +90,8 @@ std::uint32_t ModelBuilder::effect_index(const Effect& effect) {
   const std::uint64_t key = std::bit_cast<std::uint64_t>(effect.probability) +
                             std::rotr(std::bit_cast<std::uint64_t>(effect.reward), 29) +
                             (effect.terminated ? 1U << 20 : 0U) + (effect.goal ? 1U << 21 : 0U);
-  std::uint32_t& recent = recent_effects_[key * 0x9e3779b97f4a7c15 >> 54];
+  std::uint32_t& recent =
+      recent_effects_[(key * 0x9e3779b97f4a7c15 >> 50) & (recent_effects_.size() - 1)];
   auto& effects = model_.effects_;
   if (recent < effects.size() && effects[recent] == effect) return recent;
 
@@ -99,6 +125,7 @@ void ModelBuilder::close_pair() {
   }
   model_.branching_ = std::max(model_.branching_, outcomes.size());
   pair_probability_ = 0;
+  pair_open_ = false;
 }
 
 void ModelBuilder::add_start(std::int64_t state, double probability) {
@@ -106,8 +133,8 @@ void ModelBuilder::add_start(std::int64_t state, double probability) {
     throw InputError(fmt::format("start {} is not a state of this world", state));
   }
   if (!(probability >= 0)) {
-    throw InputError(
-        fmt::format("state {}: start probability {} is not from 0 to 1", state, probability));
+    throw PairError(state, kNoAction,
+                    fmt::format("start probability {} is not from 0 to 1", probability));
   }
   starts_given_ = true;
   if (probability > 0) model_.starts_.push_back({static_cast<State>(state), probability});
@@ -142,24 +169,40 @@ void ModelBuilder::merge_starts() {
   model_.starts_ = std::move(merged);
 }
 
-void ModelBuilder::check_dead_ends() const {
+void ModelBuilder::check_dead_ends() {
   const auto is_dead_end = [&](State state) {
     return model_.offsets_[model_.pair(state, 0)] == model_.offsets_[model_.pair(state + 1, 0)];
   };
   for (const Start& start : model_.starts_) {
     if (is_dead_end(start.state)) {
-      throw InputError(fmt::format("state {} is a start, but allows no action", start.state));
+      throw PairError(start.state, kNoAction, "it is a start, but allows no action");
     }
   }
-  for (std::size_t pair = 0; pair < model_.pairs(); ++pair) {
-    for (const Outcome outcome : model_.outcomes(pair)) {
-      if (is_dead_end(outcome.next) && !model_.effect(outcome).terminated) {
-        throw InputError(fmt::format(
-            "state {}, action {}: leads to state {}, which allows no action, without ending the "
-            "episode",
-            pair / model_.actions_, pair % model_.actions_, outcome.next));
-      }
+  bool any = false;
+  for (State state = 0; state < model_.states_; ++state) any |= is_dead_end(state);
+  bool closed = false;
+  for (std::size_t i = 0; any && i < model_.outcomes_.size(); ++i) {
+    Outcome& outcome = model_.outcomes_[i];
+    if (!is_dead_end(outcome.next) || model_.effect(outcome).terminated) continue;
+    if (!ends_at_dead_ends_) {
+      const auto& offsets = model_.offsets_;
+      const std::size_t pair =
+          std::upper_bound(offsets.begin(), offsets.end(), i) - offsets.begin() - 1;
+      throw PairError(pair / model_.actions_, static_cast<Action>(pair % model_.actions_),
+                      fmt::format("leads to state {}, which allows no action, without ending the "
+                                  "episode",
+                                  outcome.next));
     }
+    Effect ending = model_.effect(outcome);
+    ending.terminated = closed = true;
+    outcome.effect = effect_index(ending);
+  }
+  if (!closed) return;
+  model_.reward_bounds_.continuing = kForbidden;
+  for (const Outcome outcome : model_.outcomes_) {
+    if (model_.effect(outcome).terminated) continue;
+    double& bound = model_.reward_bounds_.continuing;
+    bound = std::max(bound, model_.effect(outcome).reward);
   }
 }
 

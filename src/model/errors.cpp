@@ -57,6 +57,13 @@ Message& Message::operator+=(const Message& more) {
   return *this;
 }
 
+PairError::PairError(std::uint32_t state, std::int32_t action, const std::string& cause)
+    : InputError(action < 0 ? fmt::format("state {}: {}", state, cause)
+                            : fmt::format("state {}, action {}: {}", state, action, cause)),
+      state(state),
+      action(action),
+      cause_begins_(std::string_view(what()).size() - cause.size()) {}
+
 Message mention(const std::string& name, const std::string& value) {
   Message message(value.empty() ? name : name + '=' + value);
   message.mentions.push_back({name, value, 0, message.text.size()});

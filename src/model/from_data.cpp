@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <tuple>
 
 #include "qtab/model/builder.h"
 #include "qtab/model/errors.h"
+#include "qtab/model/log.h"
 
 namespace qtab {
 namespace {
@@ -30,65 +30,6 @@ bool pair_precedes(const MoveRow& a, const MoveRow& b) {
   return std::tie(a.state, a.action) < std::tie(b.state, b.action);
 }
 
-bool outcome_precedes(const MoveRow& a, const MoveRow& b) {
-  return std::tie(a.state, a.action, a.next, a.effect.terminated) <
-         std::tie(b.state, b.action, b.next, b.effect.terminated);
-}
-
-std::vector<double> logged_starts(std::size_t states, std::span<const MoveRow> log,
-                                  std::span<const bool> truncated) {
-  std::vector<double> starts(states);
-  double episodes = 0;
-  std::size_t began = 0;
-  std::vector<std::size_t> breaks;  // Rows that begin anew, though no episode was said to end.
-  std::set<std::size_t> broken_lengths;
-  for (std::size_t row = 0; row < log.size(); ++row) {
-    if (row > 0 && !log[row - 1].effect.terminated && (truncated.empty() || !truncated[row - 1])) {
-      if (log[row - 1].next == log[row].state) continue;
-      breaks.push_back(row);
-      broken_lengths.insert(row - began);
-    }
-    began = row;
-    ++starts[log[row].state];
-    ++episodes;
-  }
-  // A step limit breaks off episodes at one length, and logs put end to end break rarely.
-  const bool in_order = breaks.size() <= log.size() / 100 ||
-                        (broken_lengths.size() == 1 && *broken_lengths.begin() > 1);
-  if (!in_order && starts[log[0].state] < episodes) {
-    throw InputError(fmt::format(
-        "row {} does not start where the row before it ended, and {} of {} rows are like that, so "
-        "the log does not show where episodes start. Give start, or keep each episode's rows "
-        "together and in order, with a truncated column",
-        breaks.front(), breaks.size(), log.size()));
-  }
-  for (double& share : starts) share /= episodes;
-  return starts;
-}
-
-std::size_t close_dead_ends(std::size_t states, std::span<MoveRow> log) {
-  std::vector<bool> acted_in(states);
-  std::vector<bool> dead_end(states);
-  for (const MoveRow& move : log) acted_in[move.state] = true;
-  for (MoveRow& move : log) {
-    if (move.effect.terminated || acted_in[move.next]) continue;
-    move.effect.terminated = true;
-    dead_end[move.next] = true;
-  }
-  return std::count(dead_end.begin(), dead_end.end(), true);
-}
-
-/// The steps of one outcome as one move, among this many steps of its pair.
-MoveRow pooled(std::span<const MoveRow> steps, std::size_t pair_steps) {
-  MoveRow move = steps.front();
-  // Differences from the first, so that a reward that never varies stays exact.
-  double surplus = 0;
-  for (const MoveRow& step : steps) surplus += step.effect.reward - move.effect.reward;
-  move.effect.reward += surplus / static_cast<double>(steps.size());
-  move.effect.probability = static_cast<double>(steps.size()) / static_cast<double>(pair_steps);
-  return move;
-}
-
 Model rebuilt(const Model& model, std::optional<std::uint64_t> step_limit, bool with_goals) {
   ModelBuilder builder(model.states(), model.actions());
   builder.reserve(model.outcomes().size());
@@ -106,6 +47,16 @@ Model rebuilt(const Model& model, std::optional<std::uint64_t> step_limit, bool 
   return std::move(builder).build();
 }
 
+bool is_whole(const ActionMatrix& matrix, std::size_t states) {
+  const auto& [starts, next, probabilities, rewards] = matrix;
+  return starts.size() == states + 1 && starts.front() == 0 && starts.back() == std::ssize(next) &&
+         std::is_sorted(starts.begin(), starts.end()) && probabilities.size() == next.size() &&
+         rewards.size() == next.size() &&
+         std::all_of(next.begin(), next.end(), [&](std::uint64_t to) { return to < states; });
+}
+
+}  // namespace
+
 Model framed(ModelBuilder&& builder, const ModelFrame& frame) {
   if (!frame.starts.empty() && frame.starts.size() != frame.states) {
     throw InputError(fmt::format("there are {} start probabilities, but {} states",
@@ -116,18 +67,9 @@ Model framed(ModelBuilder&& builder, const ModelFrame& frame) {
   }
   if (frame.step_limit) builder.set_step_limit(*frame.step_limit);
   if (frame.names_goals) builder.name_goals();
+  if (frame.ends_at_dead_ends) builder.end_at_dead_ends();
   return std::move(builder).build();
 }
-
-bool is_whole(const ActionMatrix& matrix, std::size_t states) {
-  const auto& [starts, next, probabilities, rewards] = matrix;
-  return starts.size() == states + 1 && starts.front() == 0 && starts.back() == std::ssize(next) &&
-         std::is_sorted(starts.begin(), starts.end()) && probabilities.size() == next.size() &&
-         rewards.size() == next.size() &&
-         std::all_of(next.begin(), next.end(), [&](std::uint64_t to) { return to < states; });
-}
-
-}  // namespace
 
 Model model_from_moves(const ModelFrame& frame, std::vector<MoveRow> moves) {
   check_moves(frame, moves);
@@ -160,6 +102,8 @@ Model model_from_matrices(const ModelFrame& frame, std::span<const ActionMatrix>
       const auto& [starts, next, probabilities, rewards] = matrices[action];
       for (auto i = starts[state]; i < starts[state + 1]; ++i) {
         const bool goal = goals[next[i]];
+        // Planning libraries mark an action that is not allowed so.
+        if (rewards[i] == kForbidden) continue;
         builder.add(state, action, next[i],
                     {probabilities[i], rewards[i], goal || ends[next[i]], goal});
       }
@@ -168,28 +112,19 @@ Model model_from_matrices(const ModelFrame& frame, std::span<const ActionMatrix>
   return framed(std::move(builder), frame);
 }
 
-EstimatedModel estimate_model(ModelFrame frame, std::vector<MoveRow> log,
+EstimatedModel estimate_model(ModelFrame frame, const std::vector<MoveRow>& log,
                               std::span<const bool> truncated) {
-  if (log.empty()) throw InputError("the log has no steps");
   if (!truncated.empty() && truncated.size() != log.size()) {
     throw InputError(
         fmt::format("the log has {} steps, but {} truncation flags", log.size(), truncated.size()));
   }
   check_moves(frame, log);
-  if (frame.starts.empty()) frame.starts = logged_starts(frame.states, log, truncated);
-  const std::size_t dead_ends = close_dead_ends(frame.states, log);
-  std::stable_sort(log.begin(), log.end(), outcome_precedes);
-  std::vector<MoveRow> moves;
-  for (auto step = log.begin(); step != log.end();) {
-    const auto pair_end = std::upper_bound(step, log.end(), *step, pair_precedes);
-    const std::size_t pair_steps = pair_end - step;
-    while (step != pair_end) {
-      const auto outcome_end = std::upper_bound(step, pair_end, *step, outcome_precedes);
-      moves.push_back(pooled({step, outcome_end}, pair_steps));
-      step = outcome_end;
-    }
+  Log steps;
+  for (const auto& [state, action, next, effect] : log) {
+    steps.steps.push_back({State(state), Action(action), State(next), effect.terminated,
+                           !truncated.empty() && truncated[steps.steps.size()], effect.reward});
   }
-  return {model_from_moves(frame, std::move(moves)), dead_ends};
+  return estimate_model(std::move(frame), steps);
 }
 
 bool same_but_for_goals(const Model& a, const Model& b) {

@@ -41,6 +41,7 @@ StepSizeFall default_step_size(const Outline& world) {
 
 std::uint64_t default_budget(const Outline& world) {
   const std::uint64_t pairs = std::uint64_t{world.states} * world.actions;
+  if (world.grows) return 1'000'000;
   if (!world.stochastic) return std::clamp<std::uint64_t>(2'000 * pairs, 100'000, 3'000'000);
   const std::uint64_t to_spread = world.reachable_pairs * world.depth;
   // A few hundred visits let optimism wear off and values spread along a route of certain moves.

@@ -13,7 +13,10 @@ class CycleFinder {
   explicit CycleFinder(std::size_t states) : entered_(states) {}
 
   void begin_episode() { began_ = now_; }
-  void enter(State state) { before_ = std::exchange(entered_[state], ++now_); }
+  void enter(State state) {
+    if (state >= entered_.size()) entered_.resize(state + 1);
+    before_ = std::exchange(entered_[state], ++now_);
+  }
   bool in_cycle() const { return before_ > began_; }
 
   std::vector<State> cycle() const {
@@ -58,6 +61,7 @@ Rollouts roll_out(const Table& table, const RolloutWorld& world, const RolloutPl
   if (plan.episodes > kMaxCount || plan.steps > kMaxCount || plan.episodes + plan.steps == 0) {
     throw InputError(fmt::format("rollouts need from 1 to {} episodes or steps", kMaxCount));
   }
+  const Table blank(table.actions(), std::vector<double>(table.actions()));
   CycleFinder finder(table.states());
   bool all_loop = true;
   Sample values;
@@ -68,7 +72,7 @@ Rollouts roll_out(const Table& table, const RolloutWorld& world, const RolloutPl
   std::uint64_t goals = 0;
   for (; episodes < plan.episodes || steps < plan.steps; ++episodes) {
     Transition last{world.reset()};
-    check_transition(last, table.states());
+    check_transition(last, world.grows ? kMaxStates : table.states());
     finder.begin_episode();
     finder.enter(last.next);
     double value = 0;
@@ -77,8 +81,10 @@ Rollouts roll_out(const Table& table, const RolloutWorld& world, const RolloutPl
     for (double weight = 1; !last.terminated && !last.truncated && length < max_steps;
          weight *= gamma) {
       if (is_set(plan.stop)) throw Interrupted();
-      last = world.step(greedy_action(table, last.next, world.mask(last.next)));
-      check_transition(last, table.states());
+      last = world.step(last.next < table.states()
+                            ? greedy_action(table, last.next, world.mask(last.next))
+                            : greedy_action(blank, 0, world.mask(last.next)));
+      check_transition(last, world.grows ? kMaxStates : table.states());
       finder.enter(last.next);
       value += weight * last.reward;
       total += last.reward;

@@ -171,7 +171,8 @@ std::vector<double> transferred_table(const Table& table, const Model& model) {
   return masked_table(model, values);
 }
 
-std::shared_ptr<const World> stand_in_world(const Table& table) {
+std::shared_ptr<const World> stand_in_world(const Run& run) {
+  const Table& table = run.state.table;
   ModelBuilder builder(table.states(), table.actions());
   std::vector<State> acting;
   for (State state = 0; state < table.states(); ++state) {
@@ -181,7 +182,10 @@ std::shared_ptr<const World> stand_in_world(const Table& table) {
     }
   }
   for (const State state : acting) builder.add_start(state, 1.0 / acting.size());
-  return std::make_shared<World>(World{"", std::move(builder).build()});
+  auto world = std::make_shared<World>(World{"", std::move(builder).build()});
+  world->labelled = run.state_names.size() == table.states();
+  if (world->labelled) world->state_names = run.state_names;
+  return world;
 }
 
 }  // namespace qtab

@@ -227,4 +227,18 @@ void check_settings(const Settings& settings) {
   }
 }
 
+Objective objective_from(const Assignments& given, std::optional<std::uint64_t> horizon,
+                         bool average) {
+  const Settings settings = with_assignments({}, given);
+  Objective objective{.horizon = horizon, .average = average};
+  for (const auto& [name, value] : given) {
+    if (name == "gamma") objective.gamma = settings.gamma;
+  }
+  if (settings.max_steps && !objective.discounted()) {
+    throw InputError(mention(average ? "average" : "horizon") +
+                     " says which steps count, so it takes no " + mention("max_steps"));
+  }
+  return objective;
+}
+
 }  // namespace qtab

@@ -23,13 +23,9 @@ class Survey {
         pairs_(nearness_.size()),
         seen_(outline_.states),
         starts_(outline_.states),
-        row_(outline_.actions) {
-    // It takes a quarter of the budget at most.
-    const RunTotals& done = run.progress.totals;
-    const Pause budget = budget_of(settings);
-    const std::uint64_t steps = std::min(budget.steps - done.steps, default_budget(outline_));
-    end_ = {done.episodes + (budget.episodes - done.episodes) / 4 + 1, done.steps + steps / 4 + 1};
-  }
+        row_(outline_.actions),
+        began_at_(run.progress.totals),
+        budget_(budget_of(settings)) {}
 
   void advance(RunState& run, const StepRequest& request) {
     const LoopFlags flags = loop_flags_of(request.settings, request.watched);
@@ -53,9 +49,10 @@ class Survey {
                                   totals.steps - before.totals.finished_steps, 1);
       }
       if (step.terminated || step.truncated) run.progress.state = reset_();
+      keep_up_with(run);
       note(run, step);
       const bool time_to_look = log_.size() % pairs_.size() == 0;
-      if (end_.reached_by(totals) || (time_to_look && is_complete(run))) {
+      if (end().reached_by(totals) || (time_to_look && is_complete(run))) {
         conclude(run, request.settings);
       }
     }
@@ -66,6 +63,33 @@ class Survey {
     std::uint32_t count = 0;
     std::uint32_t first = 0;  ///< Its row in the log.
   };
+
+  /// It takes a quarter of the budget at most.
+  Pause end() const {
+    const std::uint64_t steps = std::min(budget_.steps - began_at_.steps, default_budget(outline_));
+    return {began_at_.episodes + (budget_.episodes - began_at_.episodes) / 4 + 1,
+            began_at_.steps + steps / 4 + 1};
+  }
+
+  void keep_up_with(const RunState& run) {
+    if (run.table.states() == outline_.states) return;
+    grew_ = true;
+    outline_.states = run.table.states();
+    nearness_.resize(run.table.values().size());
+    pairs_.resize(nearness_.size());
+    seen_.resize(outline_.states);
+    starts_.resize(outline_.states);
+  }
+
+  /// Whether a growing table still has many moves that were never tried.
+  bool has_no_end_in_sight(const RunState& run) const {
+    std::ptrdiff_t lead = 0;
+    for (std::size_t pair = 0; grew_ && pair < pairs_.size(); ++pair) {
+      if (run.table.values()[pair] != kForbidden && seen_[pair / outline_.actions])
+        lead += pairs_[pair].count == 0 ? 4 : -1;
+    }
+    return lead > 0;
+  }
 
   RowView<double> nearness_in(const RunState& run, State state) {
     for (std::size_t a = 0; a < row_.size(); ++a) {
@@ -111,11 +135,11 @@ class Survey {
     const bool saw_all = !stochastic_ && is_complete(run);
     const double episodes = std::reduce(starts_.begin(), starts_.end());
     for (double& share : starts_) share /= episodes;
-    const Model model =
-        estimate_model({outline_.states, outline_.actions, starts_}, std::move(log_)).model;
+    const Model model = estimate_model({outline_.states, outline_.actions, starts_}, log_).model;
     Outline seen = outline_of(model);
     seen.stochastic = stochastic_;
-    double start = optimistic_start(model, settings);
+    // Where optimism could never wear off, the greedy policy would take moves that it never tried.
+    double start = has_no_end_in_sight(run) ? 0 : optimistic_start(model, settings);
     // With no reward found, the user's word for one is all that there is to go by.
     if (start == 0 && !saw_all) start = std::max(first_value_, 0.0);
     if (start != first_value_) {
@@ -139,7 +163,6 @@ class Survey {
   std::function<State()> reset_;
   Outline outline_;
   double first_value_;
-  Pause end_{};
   /// Minus the steps to the least tried move, learned as in Korf's real-time A*.
   std::vector<double> nearness_;
   std::vector<Tries> pairs_;
@@ -149,6 +172,9 @@ class Survey {
   std::vector<MoveRow> log_;
   bool stochastic_ = false;
   std::vector<double> row_;
+  RunTotals began_at_;
+  Pause budget_;
+  bool grew_ = false;
 };
 
 }  // namespace

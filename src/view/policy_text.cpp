@@ -8,7 +8,9 @@
 
 #include "qtab/learn/detail/rows.h"
 #include "qtab/model/errors.h"
+#include "qtab/view/table_text.h"
 #include "qtab/worlds/taxi.h"
+#include "view/state_space.h"
 
 namespace qtab {
 namespace {
@@ -83,14 +85,45 @@ std::string taxi_policy(std::span<const Action> policy, const TaxiState& trip,
   return aligned(rows, "<") + "  P picks up, D drops off; this is one trip of twelve\n";
 }
 
-std::string listed_policy(const World& world, std::span<const Action> policy, bool everywhere) {
-  const std::vector<bool> reachable = states_to_show(world, everywhere);
-  std::vector<std::vector<std::string>> rows = {{"state", "action"}};
-  for (State state = 0; state < policy.size() && rows.size() <= kMostListedStates; ++state) {
-    if (!reachable[state]) continue;
-    rows.push_back({printable(world.state_name(state)), action_sign(world, policy[state])});
+/// A row for each first number and a column for each second; empty if that does not fit.
+std::string lattice_policy(const World& world, const StateSpace& space,
+                           std::span<const Action> policy) {
+  const std::vector<double> firsts = space.ticks(0);
+  const std::vector<double> seconds = space.ticks(1);
+  if (3 * seconds.size() > kTextWidth || firsts.size() > kMostMapRows) return "";
+  const std::vector<State> states = space.lattice(firsts, seconds);
+  std::vector<std::vector<std::string>> rows = {{"state"}};
+  for (const double first : firsts) rows.push_back({'(' + number_text(first, 6) + ','});
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    if (i % firsts.size() == 0) rows[0].push_back(number_text(seconds[i / firsts.size()], 6) + ')');
+    rows[1 + i % firsts.size()].push_back(
+        states[i] == StateSpace::kNowhere ? "" : action_sign(world, policy[states[i]]));
   }
-  const std::size_t rest = std::count(reachable.begin(), reachable.end(), true) - rows.size() + 1;
+  const std::string text = aligned(rows, ">");
+  return text_width(text.substr(0, text.find('\n'))) > kTextWidth + 40 ? "" : text;
+}
+
+std::string listed_policy(const World& world, std::span<const Action> policy, bool everywhere) {
+  const StateSpace space(world, acting_states(world, kMaxStates, everywhere));
+  const std::vector<State>& states = space.states;
+  const bool many = states.size() > kMostListedStates;
+  if (std::string text = many && space.axes == 2 ? lattice_policy(world, space, policy) : "";
+      !text.empty())
+    return text;
+  std::vector<std::vector<std::string>> rows = {{"state", "action"}};
+  std::size_t listed = 0;
+  while (listed < states.size() && rows.size() <= kMostListedStates) {
+    const State first = states[listed++];
+    // Along a line, neighbours with one action share a row.
+    while (many && space.axes == 1 && listed < states.size() &&
+           policy[states[listed]] == policy[first])
+      ++listed;
+    const State last = states[listed - 1];
+    rows.push_back({printable(world.state_name(first) +
+                              (last == first ? "" : " to " + world.state_name(last))),
+                    action_sign(world, policy[first])});
+  }
+  const std::size_t rest = states.size() - listed;
   return aligned(rows, "<") +
          (rest > 0 ? fmt::format("  (and {} more; --json has all)\n", count_text(rest)) : "");
 }
@@ -150,6 +183,7 @@ std::string route_odds(const Route& route, double success) {
 
 std::string action_sign(const World& world, Action action) {
   constexpr std::array kArrows = {"↖", "↑", "↗", "←", "o", "→", "↙", "↓", "↘"};
+  if (action == kNoAction) return "?";
   if (world.is_taxi) return kTaxiSigns.at(action);
   if (!world.grid) return printable(world.action_name(action));
   const auto [rows, columns] = world.grid->moves[action];

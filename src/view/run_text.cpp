@@ -5,6 +5,7 @@
 #include "qtab/view/command_line.h"
 #include "qtab/view/figure_text.h"
 #include "qtab/view/policy_text.h"
+#include "qtab/view/valuation_text.h"
 #include "view/chart_text.h"
 
 namespace qtab {
@@ -38,8 +39,10 @@ std::string world_heading(const World& world, const Palette& palette) {
   for (const auto& [key, value] : world.options) {
     words.push_back(printable(fmt::format("{}={}", key, value)));
   }
-  words.push_back(fmt::format("({}, {})", counted(world.model.states(), "state"),
-                              counted(world.model.actions(), "action")));
+  words.push_back(fmt::format(
+      "({}, {}{})", counted(world.model.states(), "state"),
+      counted(world.model.actions(), "action"),
+      world.logged_steps > 0 ? ", estimated from " + counted(world.logged_steps, "step") : ""));
   return flowed("World     ", words);
 }
 
@@ -59,9 +62,9 @@ std::string evaluation_text(const World& world, const Evaluation& evaluation,
       evaluation.policy.empty()
           ? ""
           : fmt::format(
-                "\n{}\n{}", palette(Ink::kBold, "Greedy policy"),
+                "\n{}\n{}", palette(Ink::kBold, capitalised(evaluation.kind) + " policy"),
                 policy_text(world, evaluation.policy, evaluation.score.success, settings, palette));
-  return policy + '\n' + verdict_text(evaluation, settings, palette);
+  return policy + '\n' + verdict_text(world, evaluation, settings, palette);
 }
 
 std::string training_text(const Run& run, const Training& training, const Evaluation& evaluation,
@@ -79,11 +82,13 @@ std::string solution_text(const World& world, const ExactAnswer& answer, const S
   for (const PolicyFigure& figure : policy_figures(optimal.policy, optimal, settings)) {
     rows.push_back({figure.label, figure.value});
   }
-  const std::string other = best_return_sentence(optimal, settings);
+  const bool estimated = world.logged_steps > 0;
+  const std::string other =
+      estimated ? estimate_sentence(world) : best_return_sentence(optimal, settings);
   return fmt::format(
-      "\n{}\n{}\n{}\n{}{}", palette(Ink::kBold, "Optimal policy"),
+      "\n{}\n{}\n{}\n{}{}", palette(Ink::kBold, estimated ? "Chosen policy" : "Optimal policy"),
       policy_text(world, answer.solution.policy, optimal.policy.success, settings, palette, true),
-      palette(Ink::kBold, "Its exact figures"), aligned(rows, "<>"),
+      palette(Ink::kBold, fmt::format("Its {} figures", exactness(world))), aligned(rows, "<>"),
       other.empty() ? "" : paragraph("", other));
 }
 

@@ -6,6 +6,8 @@
 
 #include "qtab/exact/effort.h"
 #include "qtab/view/policy_text.h"
+#include "qtab/view/valuation_text.h"
+#include "view/state_space.h"
 
 namespace qtab {
 namespace {
@@ -66,12 +68,27 @@ std::string values_and_table_text(const World& world, std::span<const double> q,
                                   const Palette& palette, bool everywhere) {
   std::string text = values_text(world, q);
   if (!text.empty()) text = fmt::format("\n{}\n{}", palette(Ink::kBold, "Values"), text);
-  std::vector<State> states = acting_states(world, most + 1, everywhere);
+  std::vector<State> states =
+      StateSpace(world, acting_states(world, world.labelled ? kMaxStates : most + 1, everywhere))
+          .states;
   const bool cut = states.size() > most;
   if (cut) states.resize(std::min<std::size_t>(most, 20));
-  return fmt::format("{}\n{}\n{}{}", text, palette(Ink::kBold, "Q-table"),
-                     table_text(world, q, states),
-                     cut ? "  (and more; --csv and --json have all)\n" : "");
+  std::string table = table_text(world, q, states);
+  const bool too_wide = text_width(table.substr(0, table.find('\n'))) > 2 * kTextWidth;
+  if (world.logged_steps > 0 && table.find("—") != table.npos)
+    table += paragraph("  ", kPassedOverNote);
+  if (too_wide) {
+    std::vector<std::vector<std::string>> rows = {{"state", "value"}};
+    for (const State state : states) {
+      rows.push_back(
+          {printable(world.state_name(state)),
+           number_text(best_value(q.subspan(world.model.pair(state, 0), world.model.actions())),
+                       6)});
+    }
+    table = aligned(rows, "<>");
+  }
+  return fmt::format("{}\n{}\n{}{}", text, palette(Ink::kBold, too_wide ? "Values" : "Q-table"),
+                     table, cut || too_wide ? "  (and more; --csv and --json have all)\n" : "");
 }
 
 std::string state_text(const Run& run, std::span<const double> exact, State state,
@@ -85,7 +102,7 @@ std::string state_text(const Run& run, std::span<const double> exact, State stat
     return title + "  No episode ever acts here, so its values are never learned or used.\n";
   }
   std::vector<std::vector<std::string>> rows = {
-      {"action", "learned", "exact", "visits", "leads to"}};
+      {"action", "learned", exactness(world), "visits", "leads to"}};
   const auto exact_row =
       exact.subspan(exact.empty() ? 0 : model.pair(state, 0), exact.empty() ? 0 : model.actions());
   const double best =

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "qtab/view/figure_text.h"
+#include "qtab/view/valuation_text.h"
 
 namespace qtab {
 namespace {
@@ -84,21 +85,24 @@ std::string best_return_sentence(const Optimum& optimal, const Settings& setting
       best, limit);
 }
 
-std::string verdict_text(const Evaluation& evaluation, const Settings& settings,
+std::string verdict_text(const World& world, const Evaluation& evaluation, const Settings& settings,
                          const Palette& palette) {
   std::vector<std::vector<std::string>> rows = {
-      {"", evaluation.policy.empty() ? "random" : "greedy", "optimal"}};
+      {"", evaluation.kind, world.logged_steps > 0 ? "cautious best" : "optimal"}};
   for (const auto& [label, value, optimum] :
        policy_figures(evaluation.score, evaluation.optimal, settings)) {
     rows.push_back({label, value, optimum});
   }
-  const std::string other = best_return_sentence(evaluation.optimal, settings);
+  const std::string other = world.logged_steps > 0
+                                ? estimate_sentence(world)
+                                : best_return_sentence(evaluation.optimal, settings);
   const Ink ink = evaluation.verdict == Verdict::kShort     ? Ink::kBad
                   : evaluation.verdict == Verdict::kUnknown ? Ink::kPlain
                                                             : Ink::kGood;
-  return fmt::format("{}\n{}{}{}\n{}", palette(Ink::kBold, "Exact figures"), aligned(rows, "<>"),
-                     other.empty() ? "" : paragraph("", other), gap_sentence(evaluation),
-                     palette(ink, paragraph("", verdict_sentence(evaluation))));
+  return fmt::format(
+      "{}\n{}{}{}\n{}", palette(Ink::kBold, capitalised(exactness(world)) + " figures"),
+      aligned(rows, "<>"), other.empty() ? "" : paragraph("", other), gap_sentence(evaluation),
+      palette(ink, paragraph("", verdict_sentence(evaluation))));
 }
 
 }  // namespace qtab

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <set>
 
@@ -11,22 +12,25 @@
 namespace qtab {
 namespace {
 
+constexpr std::size_t kLongestTile = 40;
+constexpr std::string_view kAsEmoji = "\xef\xb8\x8f";
 constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 
 /// A word of several tiles is a row. Words of one tile are cells, whose row ends with its line or
 /// its bracket. Whatever could hide a missing cell is refused.
 class MapParser {
  public:
-  MapParser(std::string_view text, std::string_view typed, std::string_view meant)
-      : text_(text), meant_(meant) {
-    for (std::size_t i = 0; i < typed.size(); ++i) {
-      tiles_[static_cast<unsigned char>(typed[i])] = meant[i];
+  MapParser(std::string_view text, const Alphabet& alphabet, std::string_view hint)
+      : text_(text), alphabet_(alphabet), hint_(hint) {
+    for (const auto& [typed, meant] : alphabet) {
+      if (typed.size() == 1) tiles_[static_cast<unsigned char>(typed[0])] = meant;
+      spelled_out_ |= typed.size() > 1 || parse_index(typed);
     }
   }
 
   GridMap parse() && {
     while (at_ < text_.size()) {
-      if (tile_at(at_) != 0) {
+      if (tile_at(at_).tile != 0) {
         read_word();
       } else {
         read_punctuation();
@@ -53,9 +57,30 @@ class MapParser {
   };
   enum class Word { kNone, kCell, kRow };
 
-  char tile_at(std::size_t offset) const {
-    return offset < text_.size() ? tiles_[static_cast<unsigned char>(text_[offset])] : '\0';
+  struct Found {
+    char tile = 0;
+    std::size_t length = 0;
+  };
+
+  Found tile_at(std::size_t offset) const {
+    if (offset >= text_.size()) return {};
+    const char plain = tiles_[static_cast<unsigned char>(text_[offset])];
+    Found found{plain, plain != 0 ? 1U : 0U};
+    if (!spelled_out_) return found;
+    const std::string_view rest = text_.substr(offset, kLongestTile);
+    // NumPy saves a map of numbers as 2.000000000000000000e+00.
+    const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789+-.e"));
+    const bool decimal = tiles_['.'] == 0 && digits.find('.') != digits.npos;
+    for (const auto& [typed, meant] : alphabet_) {
+      if (decimal && parse_whole(typed) && parse_whole(typed) == parse_whole(digits))
+        return {meant, digits.size()};
+      if (typed.size() > found.length && rest.starts_with(typed)) found = {meant, typed.size()};
+    }
+    if (found.tile != 0 && rest.substr(found.length).starts_with(kAsEmoji))
+      found.length += kAsEmoji.size();
+    return found;
   }
+
   std::size_t row_length() const { return map_.letters.size() - map_.rows * map_.columns; }
   [[noreturn]] void refuse(std::size_t offset, const std::string& cause) const {
     throw PlacedError(place_of(text_, offset), cause);
@@ -89,23 +114,32 @@ class MapParser {
   [[noreturn]] void refuse_unknown_tile() const {
     std::size_t end = at_ + 1;
     while (end < text_.size() && (text_[end] & 0xc0) == 0x80) ++end;
-    refuse(at_,
-           fmt::format("unknown tile {}; the tiles are {}", quote(text_.substr(at_, end - at_)),
-                       fmt::join(std::set<char>(meant_.begin(), meant_.end()), " ")));
+    // The usual alphabet takes either case, and is shown by its letters.
+    std::set<std::string> tiles;
+    for (const auto& [typed, meant] : alphabet_) {
+      tiles.insert(!hint_.empty() ? std::string(1, meant)
+                   : typed == " " ? "space"
+                                  : printable(typed));
+    }
+    refuse(at_, fmt::format("unknown tile {}; the tiles are {}{}",
+                            quote(text_.substr(at_, end - at_)), fmt::join(tiles, " "), hint_));
   }
 
   void read_word() {
     std::size_t end = at_;
-    while (tile_at(end) != 0) ++end;
-    const Word word = end - at_ == 1 ? Word::kCell : Word::kRow;
+    std::size_t tiles = 0;
+    for (Found found; (found = tile_at(end)).tile != 0; ++tiles) end += found.length;
+    const Word word = tiles == 1 ? Word::kCell : Word::kRow;
     check_gap(word);
-    if (map_.letters.size() + (end - at_) > kMaxStates) {
+    if (map_.letters.size() + tiles > kMaxStates) {
       refuse(at_, fmt::format("the map is past the limit of {} cells", kMaxStates));
     }
     if (last_word_ == Word::kRow) end_row();
-    for (; at_ < end; ++at_) {
+    while (at_ < end) {
       if (map_.rows > 0 && row_length() == map_.columns) first_extra_ = at_;
-      map_.letters += tile_at(at_);
+      const Found found = tile_at(at_);
+      map_.letters += found.tile;
+      at_ += found.length;
     }
     word_end_ = end;
     last_word_ = word;
@@ -125,7 +159,9 @@ class MapParser {
     }
     const bool only_spaces = gap_.cells_passed() == 0 && !gap_.quoted;
     if (word != last_word_ || (word == Word::kRow && only_spaces)) {
-      refuse(word_end_, "a gap inside a row; write F or . for floor, and one row a line");
+      refuse(
+          word_end_,
+          fmt::format("a gap inside a row; write F or . for floor, and one row a line{}", hint_));
     }
     if (word == Word::kCell && gap_.cells_passed() > 1) {
       refuse(at_, "a cell before this one is empty; write F or . for floor");
@@ -151,7 +187,9 @@ class MapParser {
   }
 
   std::string_view text_;
-  std::string_view meant_;
+  const Alphabet& alphabet_;
+  std::string_view hint_;
+  bool spelled_out_ = false;  // Whether a tile may take several bytes.
   std::array<char, 256> tiles_{};
   GridMap map_;
   std::size_t at_ = 0;
@@ -168,8 +206,44 @@ class MapParser {
 
 }  // namespace
 
-GridMap parse_map(std::string_view text, std::string_view typed, std::string_view meant) {
-  return MapParser(text, typed, meant).parse();
+Alphabet alphabet_of(std::string_view typed, std::string_view meant) {
+  Alphabet alphabet;
+  for (std::size_t i = 0; i < typed.size(); ++i)
+    alphabet.emplace_back(std::string(1, typed[i]), meant[i]);
+  return alphabet;
+}
+
+Alphabet parse_alphabet(std::string_view text) {
+  const std::vector<std::string> kinds = {"floor", "wall", "start", "goal", "hole"};
+  Alphabet alphabet;
+  for (std::size_t start = 0, end = 0; end != text.npos; start = end + 1) {
+    end = text.find(',', start);
+    const std::string_view entry = text.substr(start, end - start);
+    const std::size_t equals = entry.rfind('=');
+    std::string typed(equals == entry.npos ? ""
+                      : equals == 1        ? entry.substr(0, 1)
+                                           : trim(entry.substr(0, equals)));
+    if (typed.ends_with(kAsEmoji)) typed.resize(typed.size() - kAsEmoji.size());
+    if (typed.empty() || typed.size() > kLongestTile / 2 ||
+        typed.find_first_of("\r\n") != typed.npos) {
+      throw InputError(
+          fmt::format("option tiles takes a list such as 0=floor,1=wall, and {} is not TILE=KIND",
+                      quote(entry)));
+    }
+    if (typed == "space") typed = " ";
+    const std::string kind = lower_case(trim(entry.substr(equals + 1)));
+    const std::size_t place = std::find(kinds.begin(), kinds.end(), kind) - kinds.begin();
+    if (place == kinds.size()) throw InputError(unknown_name("kind of tile", kind, kinds));
+    for (const auto& earlier : alphabet) {
+      if (earlier.first == typed) throw InputError("option tiles gives " + quote(typed) + " twice");
+    }
+    alphabet.emplace_back(typed, "FWSGH"[place]);
+  }
+  return alphabet;
+}
+
+GridMap parse_map(std::string_view text, const Alphabet& alphabet, std::string_view hint) {
+  return MapParser(text, alphabet, hint).parse();
 }
 
 }  // namespace qtab

@@ -7,6 +7,7 @@
 #include <clocale>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 #ifdef __APPLE__
 #include <xlocale.h>
 #endif
@@ -55,6 +56,17 @@ std::optional<std::uint64_t> parse_index(std::string_view text) {
   return value;
 }
 
+std::optional<std::int64_t> parse_whole(std::string_view text) {
+  constexpr std::uint64_t kLargest = 1ULL << 53;
+  if (const auto index = parse_index(text); index && *index < kLargest) return *index;
+  if (text.find_first_not_of("0123456789+-.e") != text.npos) return std::nullopt;
+  // Without a point, 1e5 may as well be a name.
+  if (text.find('e') != text.npos && text.find('.') == text.npos) return std::nullopt;
+  const double number = parse_number(text).value_or(NAN);
+  if (!(std::abs(number) < kLargest) || number != std::floor(number)) return std::nullopt;
+  return static_cast<std::int64_t>(number);
+}
+
 std::string number_range(double least, double most) {
   if (least != kAboveZero) return fmt::format("a number from {} to {}", least, most);
   return most == kMaxMagnitude ? "a number above 0"
@@ -99,6 +111,16 @@ Place place_of(std::string_view text, std::size_t offset) {
   return place;
 }
 
+std::vector<std::uint32_t> lines_at(std::string_view text, std::vector<std::uint32_t> offsets) {
+  std::size_t line = 1;
+  std::size_t done = 0;
+  for (std::uint32_t& offset : offsets) {
+    line += place_of(text.substr(done), offset - done).line - 1;
+    done = std::exchange(offset, line);
+  }
+  return offsets;
+}
+
 std::string_view text_of(std::string_view bytes) {
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
   if (const std::size_t zero = bytes.find('\0'); zero != std::string_view::npos) {
@@ -112,7 +134,9 @@ void refuse_in(std::string_view name, const InputError& error) {
   const auto* placed = dynamic_cast<const PlacedError*>(&error);
   const std::string place =
       placed != nullptr ? fmt::format(":{}:{}", placed->place.line, placed->place.column) : "";
-  throw InputError(fmt::format("{}{}: {}", printable(name), place, error.what()));
+  Message cause(error.what());
+  cause.mentions = error.mentions;
+  throw InputError(fmt::format("{}{}: ", printable(name), place) + cause);
 }
 
 }  // namespace qtab

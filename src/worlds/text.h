@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "qtab/model/errors.h"
 
@@ -20,6 +21,9 @@ std::optional<double> parse_fraction(std::string_view text);
 /// Digits only.
 std::optional<std::uint64_t> parse_index(std::string_view text);
 
+/// A whole number however it is written, such as -3 or 3.0.
+std::optional<std::int64_t> parse_whole(std::string_view text);
+
 /// Both count from 1, and columns count characters.
 struct Place {
   std::size_t line = 1;
@@ -27,6 +31,9 @@ struct Place {
 };
 
 Place place_of(std::string_view text, std::size_t offset);
+
+/// Turns rising offsets into their lines.
+std::vector<std::uint32_t> lines_at(std::string_view text, std::vector<std::uint32_t> offsets);
 
 /// A fault at a place in a text whose name the thrower does not know.
 class PlacedError : public InputError {

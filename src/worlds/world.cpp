@@ -49,6 +49,22 @@ const Tile& GridLayout::tile(State state) const {
   return legend.at(found - legend.begin());
 }
 
+std::string with_names(const PairError& fault, std::span<const std::string> states,
+                       std::span<const std::string> actions) {
+  const auto name = [](std::span<const std::string> names, std::size_t number) {
+    constexpr std::size_t kLongest = 200;
+    return number < names.size() ? printable(names[number].substr(0, kLongest))
+                                 : std::to_string(number);
+  };
+  return fmt::format("state {}{}: {}", name(states, fault.state),
+                     fault.action < 0 ? "" : ", action " + name(actions, fault.action),
+                     fault.cause());
+}
+
+void World::refuse(const PairError& fault) const {
+  throw InputError(with_names(fault, state_names, action_names));
+}
+
 std::string World::state_name(State state) const {
   if (!state_names.empty()) return state_names[state];
   if (grid) return fmt::format("({},{})", state / grid->columns, state % grid->columns);

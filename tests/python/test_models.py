@@ -110,8 +110,8 @@ def test_a_log_that_stops_short_says_so():
     [
         ({"state": [0]}, "no column 'action'"),
         ({**LOG, "reward": [1]}, "reward has shape"),
-        ({**LOG, "state": [0, 1, 0, -1, 1, 1]}, "row 3: state -1"),
-        ({**LOG, "action": [0.5] * 6}, "action must hold whole numbers"),
+        ({**LOG, "state": [0, 1, 0, None, 1, 1]}, "row 3: it has no state"),
+        ({**LOG, "reward": [float("nan")] * 6}, "row 0: reward nan"),
         ({**LOG, "terminated": ["no"] * 6}, "terminated must hold"),
         ({name: [] for name in LOG}, "no steps"),
     ],

@@ -12,7 +12,8 @@
 
 namespace qtab {
 
-/// What an algorithm keeps beside its tables. It is made from the numbers of states and actions.
+/// What an algorithm keeps beside its tables. It is made from the numbers of states and actions,
+/// and one whose size follows those has `add_state()`, for tables that grow.
 template <class M>
 concept AlgorithmMemory = std::copyable<M> &&
     std::constructible_from<M, std::size_t, std::size_t> &&

@@ -46,6 +46,9 @@ RunState first_state(const Settings& settings, std::size_t actions, std::vector<
 /// `Table::restrict` on every table. Throws `InputError` if the mask has the wrong size.
 void restrict_actions(RunState& run, State state, std::span<const std::uint8_t> allowed);
 
+/// Gives every table a further state, with this value. Throws `InputError` past the limits.
+void add_state(RunState& run, Algorithm algorithm, double value);
+
 /// Drops an unfinished episode: its steps, its traces and the action picked to go on with it.
 void abandon_episode(RunState& run, Algorithm algorithm);
 

@@ -89,6 +89,9 @@ class Table {
   }
   void refresh();
 
+  /// Adds a state, with this value for every action.
+  void add_row(double value);
+
   /// For worlds that give their masks step by step: allows just the actions whose flag is set. One
   /// that is not allowed for now keeps its value.
   void restrict(State state, std::span<const std::uint8_t> allowed);

@@ -56,6 +56,21 @@ Assessment assess_table(const World& world, std::span<const double> q, double ga
                         std::uint64_t max_steps, const Effort& effort = {},
                         std::span<const double> visits = {});
 
+/// `evaluate`, with the world's names in any fault.
+Valuation value_policy(const World& world, FixedPolicy policy, const Objective& objective,
+                       const Effort& effort = {});
+
+/// Judges and diagnoses a discounted policy that has been valued. `for_optimum` limits the solving.
+/// Here and below, the optimum of a log's world is the cautious one.
+Assessment assess_policy(const World& world, const Valuation& valued, std::uint64_t max_steps,
+                         const Effort& effort, const Effort& for_optimum);
+
+/// The same for any objective, by the value alone.
+Comparison compare_policy(const World& world, Valuation valued, const Effort& effort = {});
+
+/// For a horizon or the average reward.
+std::vector<Warning> diagnose_valuation(const World& world, const Comparison* comparison = nullptr);
+
 /// What a simulator's steps have shown of its rewards: without a model, all that is known of them.
 struct Sightings {
   double lowest = kMaxMagnitude;
@@ -76,6 +91,7 @@ std::vector<Warning> diagnose_stepped(const Run& run, const Sightings& seen,
 
 /// The same for a table from anywhere. If its policy loops, random moves look for a better ending.
 std::vector<Warning> diagnose_stepped(const Table& table, const RolloutWorld& world,
-                                      const Settings& resolved_settings, const Rollouts& rollouts);
+                                      const Settings& resolved_settings, const Rollouts& rollouts,
+                                      std::span<const std::string> state_names = {});
 
 }  // namespace qtab

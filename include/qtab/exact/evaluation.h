@@ -16,6 +16,9 @@ Effort effort_for(double steps, const StopFlag* stop = nullptr);
 /// Where judging is the work asked for, it counts as this many steps: a few seconds a figure.
 inline constexpr double kJudgingSteps = 5e7;
 
+/// Where nobody asked for the optimum, it is found if that takes about half a second or less.
+inline constexpr double kCheapSolvingSteps = 1.5e7;
+
 /// In which figures a policy falls behind. One that is unknown is skipped.
 struct Shortfall {
   bool known = false;  ///< Whether any could be compared.
@@ -82,11 +85,13 @@ struct Agreement {
 
 /// A policy beside the optimum.
 struct Evaluation : ExactAnswer {
-  std::vector<Action> policy;  ///< Empty for the random policy.
+  std::vector<Action> policy;  ///< Empty for a stochastic policy.
   Score score;
   double gap = kUnknown;
   Verdict verdict = Verdict::kUnknown;
   Agreement agreement = {};
+  const char* kind = "greedy";  ///< Or "random", "given", "optimal" or, from a log, "chosen".
+  std::vector<double> probabilities = {};  ///< Of a given stochastic policy.
 };
 
 /// Judges the greedy policy of a table that holds `kForbidden` where it must, or for an empty one
@@ -94,6 +99,22 @@ struct Evaluation : ExactAnswer {
 Evaluation evaluate(const Model& model, std::span<const double> q, double gamma,
                     std::uint64_t max_steps, const Effort& effort = {},
                     std::span<const double> visits = {});
+
+/// The same for a discounted policy that has been valued. `for_optimum` limits the search for
+/// the optimal values.
+Evaluation evaluate(const Model& model, const Valuation& valued, std::uint64_t max_steps,
+                    const Effort& effort, const Effort& for_optimum);
+
+/// A policy beside the optimum, by its value alone: `short` if its gap is over 1%, and `optimal` if
+/// it has none. Between equal gains of 0, the bias decides.
+struct Comparison {
+  Valuation own;
+  double optimum = kUnknown;
+  double gap = kUnknown;
+  Verdict verdict = Verdict::kUnknown;
+};
+
+Comparison compare(const Model& model, Valuation own, const Effort& effort = {});
 
 /// The answer's own policy, beside it.
 Evaluation evaluate_optimum(const Model& model, ExactAnswer answer);

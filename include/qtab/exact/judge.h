@@ -4,6 +4,7 @@
 #include <span>
 
 #include "qtab/exact/effort.h"
+#include "qtab/exact/objective.h"
 #include "qtab/model/model.h"
 
 namespace qtab {
@@ -37,9 +38,10 @@ class Judge {
   /// The other two figures alone.
   Score within_limit(std::span<const Action> policy, std::uint64_t max_steps,
                      const Effort& effort = {});
-  /// The value in each state; 0 where no action is allowed. An empty policy is the random one.
-  std::vector<double> values(std::span<const Action> policy, double gamma,
-                             const Effort& effort = {});
+  /// With no `gamma`, the value may be left out.
+  Score score(const FixedPolicy& policy, std::optional<double> gamma, std::uint64_t max_steps,
+              const Effort& effort = {});
+
   /// Of the policy that picks uniformly among the allowed actions.
   Score score_random(double gamma, std::uint64_t max_steps, const Effort& effort = {});
 

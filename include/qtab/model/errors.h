@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <stdexcept>
@@ -51,6 +52,20 @@ class InputError : public std::runtime_error {
       : std::runtime_error(message.text), mentions(message.mentions) {}
 
   std::vector<Mention> mentions;  ///< The settings that `what()` names.
+};
+
+/// A fault in one state, or in one of its actions, which whoever knows their labels can word anew.
+class PairError : public InputError {
+ public:
+  /// A negative `action` stands for none.
+  PairError(std::uint32_t state, std::int32_t action, const std::string& cause);
+
+  std::uint32_t state;
+  std::int32_t action;
+  const char* cause() const { return what() + cause_begins_; }
+
+ private:
+  std::size_t cause_begins_;
 };
 
 /// Work with no useful partial result was stopped through its `StopFlag`.

@@ -2,6 +2,7 @@
 
 // Models from data in any order, where `ModelBuilder` wants it sorted. Faults are `InputError`.
 
+#include "qtab/model/builder.h"
 #include "qtab/model/model.h"
 
 namespace qtab {
@@ -21,7 +22,11 @@ struct ModelFrame {
   std::vector<double> starts = {};  ///< A probability for each state; empty for the default.
   std::optional<std::uint64_t> step_limit = {};
   bool names_goals = false;
+  bool ends_at_dead_ends = false;  ///< See `ModelBuilder`.
 };
+
+/// The model of a builder that has its moves.
+Model framed(ModelBuilder&& builder, const ModelFrame& frame);
 
 /// A pair's outcomes keep the order given. A pair with none is not allowed. The default start is
 /// state 0.
@@ -36,6 +41,7 @@ struct ActionMatrix {
 };
 
 /// A matrix for each action. Entering a state with a flag ends the episode, or does so at a goal.
+/// A reward of −∞ drops its outcome.
 Model model_from_matrices(const ModelFrame& frame, std::span<const ActionMatrix> matrices,
                           std::span<const bool> ends, std::span<const bool> goals);
 
@@ -45,11 +51,8 @@ struct EstimatedModel {
   std::size_t dead_ends;
 };
 
-/// The likeliest model of logged steps: each outcome has its share of its pair's steps and their
-/// mean reward. An action never seen in a state is not allowed there. By default, episodes start
-/// where the log's do: in each row that does not follow on from the one before. A log that
-/// is out of order is then refused. `truncated` has a flag a row, or none.
-EstimatedModel estimate_model(ModelFrame frame, std::vector<MoveRow> log,
+/// As for a `Log`. `truncated` has a flag a row, or none.
+EstimatedModel estimate_model(ModelFrame frame, const std::vector<MoveRow>& log,
                               std::span<const bool> truncated = {});
 
 /// Whether the two differ in nothing but their goals and step limits.

@@ -20,6 +20,8 @@ struct Outline {
   std::uint64_t depth = 0;  ///< See `Reach`; 0 if it is unknown.
   /// Whether only endings pay, some less than others, and a move can fail and end the episode.
   bool lures = false;
+  bool grows =
+      false;  ///< Whether `states` are only the first of many that a simulator will number.
 };
 
 Outline outline_of(const Model& model);

@@ -39,6 +39,7 @@ struct RolloutWorld {
   std::function<State()> reset;
   std::function<Transition(Action)> step;
   std::function<ActionMask(State)> mask;  ///< Valid until the next call.
+  bool grows = false;  ///< If so, a state that the table lacks gets the first allowed action.
 };
 
 template <Simulator S>
@@ -49,7 +50,8 @@ RolloutWorld erased(S& simulator) {
             const auto& mask = mask_of(simulator, state);
             kept.assign(std::begin(mask), std::end(mask));
             return ActionMask(kept);
-          }};
+          },
+          grows(simulator)};
 }
 
 /// Judges a table's greedy policy where there is no model to judge by. Throws `InputError` if the

@@ -54,6 +54,8 @@ struct Run {
   std::vector<double> first_table = {};  ///< If it began from a table and not from `q_init`.
   std::string spaces = {};  ///< A front end's note of what rows and columns mean; saved with it.
 
+  std::vector<std::string> state_names = {};  ///< For a run that has no world to name them.
+
   const std::vector<double>& q() const { return state.table.values(); }
   std::vector<Action> policy() const { return greedy_policy(q(), state.table.actions()); }
   const RunTotals& totals() const { return state.progress.totals; }
@@ -92,7 +94,7 @@ std::vector<double> masked_table(const Model& model, std::span<const double> tab
 /// comes last. Throws `InputError` if the shapes differ.
 std::vector<double> transferred_table(const Table& table, const Model& model);
 
-/// For naming and printing a table that has no world: its shape and masks, and no dynamics.
-std::shared_ptr<const World> stand_in_world(const Table& table);
+/// For naming and printing a run that has no world: its shape and masks, and no dynamics.
+std::shared_ptr<const World> stand_in_world(const Run& run);
 
 }  // namespace qtab

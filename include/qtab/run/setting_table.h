@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "qtab/exact/objective.h"
 #include "qtab/learn/settings.h"
 #include "qtab/worlds/parse.h"
 
@@ -44,5 +45,10 @@ Settings with_assignments(Settings settings, const Assignments& assignments);
 
 /// Throws `InputError` if a field is out of range.
 void check_settings(const Settings& settings);
+
+/// The objective of `gamma` among the assignments, with these. Throws `InputError` if they also
+/// have a step limit that would not count.
+Objective objective_from(const Assignments& given, std::optional<std::uint64_t> horizon,
+                         bool average);
 
 }  // namespace qtab

@@ -8,6 +8,8 @@ namespace qtab {
 
 /// A world that is stepped and not tabulated. It may also have `mask(State)` or `mask()`, which
 /// gives one flag an action for the state that it is in, or none if all are allowed.
+///
+/// One whose `grows()` is true numbers its states as it meets them, and the table grows to match.
 template <class S>
 concept Simulator = requires(S& simulator, Action action) {
   { simulator.reset() } -> std::convertible_to<State>;
@@ -54,16 +56,24 @@ QTAB_INLINE void check_transition(const Transition& transition, std::size_t stat
 }
 
 template <Simulator S>
+bool grows([[maybe_unused]] const S& simulator) {
+  if constexpr (requires { simulator.grows(); }) return simulator.grows();
+  return false;
+}
+
+template <Simulator S>
 struct SimulatedWorld {
   S& simulator;
   RunState& run;
+  Algorithm algorithm;
+  double first_value;  ///< Of a new state, unless a survey has chosen one.
   std::size_t states = run.table.states();
 
   // Every algorithm has a loop of its own, and a compiler would not inline a simulator so many
   // times.
   [[gnu::flatten]] QTAB_INLINE Transition step(auto& /*learner*/, State /*state*/, Action action) {
     Transition transition = simulator.step(action);
-    check_transition(transition, states);
+    admit(transition);
     transition.goal &= transition.terminated;
     if (!transition.terminated) take_mask(transition.next);
     return transition;
@@ -71,9 +81,19 @@ struct SimulatedWorld {
 
   QTAB_INLINE State reset() {
     const State start = simulator.reset();
-    check_transition({start}, states);
+    admit({start});
     take_mask(start);
     return start;
+  }
+
+  QTAB_INLINE void admit(const Transition& transition) {
+    if constexpr (requires { simulator.grows(); }) {
+      if (transition.next == run.table.states() && simulator.grows()) [[unlikely]] {
+        add_state(run, algorithm, run.survey ? run.survey->q_init : first_value);
+      }
+      states = run.table.states();
+    }
+    check_transition(transition, states);
   }
 
   QTAB_INLINE void take_mask(State state) {
@@ -85,7 +105,8 @@ struct SimulatedWorld {
 /// Begins a new episode, and gives what takes the run's steps from there.
 template <Simulator S>
 Stepper begin_episode(RunState& run, const Settings& settings, S& simulator) {
-  SimulatedWorld<S> world{simulator, run};
+  const double untouched = run.progress.totals.steps == 0 ? run.table.best(0).value : 0;
+  SimulatedWorld<S> world{simulator, run, settings.algorithm, settings.q_init.value_or(untouched)};
   abandon_episode(run, settings.algorithm);
   run.progress.state = world.reset();
   Stepper learn = [world](RunState& state, const StepRequest& request) {

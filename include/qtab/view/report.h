@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "qtab/offline/caution.h"
 #include "qtab/sweep/summary.h"
 
 namespace qtab {
@@ -20,8 +21,14 @@ class Report {
   void add_run(const Run& run, const Assessment* assessment, const StopFlag* stop = nullptr);
   /// `world` is null if the sweep had no model.
   void add_sweep(const World* world, const Sweep& sweep);
-  /// A policy beside the optimum: a table's, the random one or the optimal one itself.
-  void add_evaluation(const World& world, const Settings& settings, const Assessment& assessment);
+  /// A policy beside the optimum, with its own values if they are given.
+  void add_evaluation(const World& world, const Settings& settings, const Assessment& assessment,
+                      const Valuation* own = nullptr);
+  void add_solution(const World& world, const Settings& settings, const ExactAnswer& answer,
+                    const std::vector<Warning>& warnings, const Appraisal* appraisal = nullptr);
+  /// For a horizon or the average reward: the optimum or, with a comparison, its own policy.
+  void add_valuation(const World& world, const Valuation& valuation,
+                     const Comparison* comparison = nullptr);
   /// The first row holds the columns' titles.
   void add_table(const std::string& title, const std::vector<std::vector<std::string>>& rows);
 

@@ -5,6 +5,7 @@
 #include "qtab/exact/evaluation.h"
 #include "qtab/learn/settings.h"
 #include "qtab/view/text.h"
+#include "qtab/worlds/world.h"
 
 namespace qtab {
 
@@ -16,7 +17,7 @@ std::string verdict_sentence(const Evaluation& evaluation);
 std::string best_return_sentence(const Optimum& optimal, const Settings& settings);
 
 /// The policy's exact figures beside the optimal policy's, and those sentences.
-std::string verdict_text(const Evaluation& evaluation, const Settings& settings,
+std::string verdict_text(const World& world, const Evaluation& evaluation, const Settings& settings,
                          const Palette& palette);
 
 }  // namespace qtab

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "qtab/model/errors.h"
+#include "qtab/model/log.h"
 #include "qtab/model/model.h"
 
 namespace qtab {
@@ -50,6 +53,15 @@ struct World {
   std::vector<std::string> state_names = {};   ///< One a state, or empty.
   std::vector<std::string> action_names = {};  ///< One an action, or empty.
 
+  /// Whether the names are what users' programs call the states and actions, in place of numbers.
+  bool labelled = false;
+  /// If the model is only an estimate, the number of logged steps that it rests on.
+  std::uint64_t logged_steps = 0;
+  std::shared_ptr<const Log> log = {};  ///< Those steps, unless caution has had its say.
+
+  /// Throws the fault again, with the names of its state and action.
+  [[noreturn]] void refuse(const PairError& fault) const;
+
   /// Its own name, else "(row,column)" on a grid, else its number.
   std::string state_name(State state) const;
   std::string action_name(Action action) const;
@@ -57,6 +69,10 @@ struct World {
   State find_state(std::string_view text) const;
   Action find_action(std::string_view text) const;
 };
+
+/// "state S, action A: cause", with the names where there are any.
+std::string with_names(const PairError& fault, std::span<const std::string> states,
+                       std::span<const std::string> actions);
 
 /// Whether a move on a map went another way than it was aimed.
 bool slipped(const World& world, State state, Action action, State next);

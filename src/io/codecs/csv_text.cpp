@@ -1,6 +1,9 @@
 #include "io/codecs/csv_text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "qtab/io/results/table_csv.h"
 
@@ -60,8 +63,33 @@ CsvText::CsvText(std::string_view text) : text_(text) {
   if (!lines_.empty()) delimiter_ = find_delimiter(lines_[lines_.size() / 2]);
 }
 
+void CsvText::split_like(std::string_view line) { delimiter_ = find_delimiter(line); }
+
+double CsvText::number(const CsvCell& cell, std::string_view what) const {
+  std::string_view text = cell.text;
+  const bool percent = text.ends_with('%');
+  if (percent) text.remove_suffix(1);
+  auto number = parse_fraction(text);
+  if (!number) {
+    const std::size_t comma = text.find(',');
+    const bool could_group =
+        comma != text.npos && text.size() - comma == 4 && !trim(text, "-").starts_with('0');
+    if (could_group && delimiter_ != ';') {
+      refuse(cell.source,
+             quote(text) + " is ambiguous; use a decimal point and no thousands separator");
+    }
+    number = parse_either_mark(std::string(text));
+  }
+  if (!number || !std::isfinite(*number)) {
+    refuse(cell.source, fmt::format("{} must be a finite number, not {}", what,
+                                    text.empty() ? "nothing" : quote(cell.text)));
+  }
+  return percent ? *number / 100 : *number;
+}
+
 CsvRow CsvText::split(std::string_view line) const {
   CsvRow row;
+  row.reserve(8);
   for (line = trim(line, " ");; line.remove_prefix(1)) {
     line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
     const char* const source = line.data();
@@ -69,8 +97,8 @@ CsvRow CsvText::split(std::string_view line) const {
     if (line.starts_with('"') && !take_quoted(line, cell))
       refuse(source, "a quote is never closed");
     const std::string_view plain = line.substr(0, line.find(delimiter_));
-    cell += plain;
-    row.push_back({std::string(trim(cell)), source});
+    row.push_back(
+        {std::string(trim(cell.empty() ? plain : std::string_view(cell += plain))), source});
     line.remove_prefix(plain.size());
     if (line.empty()) return row;
   }
@@ -119,7 +147,9 @@ std::vector<std::string> labels_in(std::string_view line) {
 std::string csv_contents(std::string_view text) {
   const std::string shown = printable(text);
   // A spreadsheet would run a formula; an apostrophe makes it text.
-  return trim(shown).find_first_of("=+-@") == 0 ? "'" + shown : shown;
+  const bool is_number =
+      shown.find_first_not_of("0123456789.", 1) == shown.npos && parse_number(shown);
+  return trim(shown).find_first_of("=+-@") == 0 && !is_number ? "'" + shown : shown;
 }
 
 std::string csv_field(std::string_view text) {

@@ -25,6 +25,13 @@ class CsvText {
   const std::vector<std::string_view>& comments() const { return comments_; }
   /// ';', '\t', ',', '|', or ' ' for any run of spaces.
   char delimiter() const { return delimiter_; }
+  /// Takes the delimiter from this line.
+  void split_like(std::string_view line);
+
+  /// A cell's finite number, which may be a fraction or a percentage. Throws `PlacedError`.
+  double number(const CsvCell& cell, std::string_view what) const;
+  std::size_t offset_of(const char* source) const { return source - text_.data(); }
+
   /// At least one cell.
   CsvRow split(std::string_view line) const;
 

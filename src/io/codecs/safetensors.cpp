@@ -14,7 +14,9 @@ namespace {
 constexpr std::uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
 constexpr std::uint64_t kMaxTensorBytes = std::uint64_t{1} << 60;
 
-std::size_t bytes_per_number(std::string_view dtype) { return dtype.ends_with("32") ? 4 : 8; }
+std::size_t bytes_per_number(std::string_view dtype) {
+  return dtype == "U8" ? 1 : dtype.ends_with("32") ? 4 : 8;
+}
 
 }  // namespace
 
@@ -26,6 +28,12 @@ void TensorWriter::add_bytes(const std::string& name, const char* dtype,
     return bytes_per_number(other.dtype) < bytes_per_number(dtype);
   });
   tensors_.insert(narrower, {name, dtype, bytes, rows});
+}
+
+void TensorWriter::add_text(const std::string& key, std::string text) {
+  constexpr std::size_t kLongestInHeader = 1 << 20;
+  if (text.size() > kLongestInHeader) return add(key, "U8", texts_.emplace_back(std::move(text)));
+  metadata[key] = std::move(text);
 }
 
 void TensorWriter::write(const Sink& sink) const {
@@ -110,6 +118,16 @@ std::map<std::string, std::string> TensorHeader::dtypes() const {
 std::string TensorHeader::text(const std::string& key) const {
   const auto found = metadata_.find(key);
   return found == metadata_.end() ? "" : found->second;
+}
+
+std::pair<std::vector<std::uint64_t>, std::string_view> TensorReader::raw(
+    const std::string& name) const {
+  const Tensor& tensor = tensors_.at(name);
+  return {tensor.shape, bytes_.substr(tensor.begin, tensor.end - tensor.begin)};
+}
+
+std::string TensorReader::long_text(const std::string& key) const {
+  return tensors_.contains(key) ? std::string(bytes_of(key, "U8", 1)) : text(key);
 }
 
 std::string_view TensorReader::bytes_of(const std::string& name, const char* dtype,

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <list>
 #include <map>
 #include <span>
 #include <string>
@@ -21,6 +22,9 @@ class TensorWriter {
     add_bytes(name, dtype, std::as_bytes(std::span(items)), std::size(items) / per_row);
   }
 
+  /// In the metadata or, since a header's size is limited, as a tensor of bytes if it is long.
+  void add_text(const std::string& key, std::string text);
+
   void write(const Sink& sink) const;
 
   std::map<std::string, std::string> metadata;
@@ -36,6 +40,7 @@ class TensorWriter {
                  std::size_t rows);
 
   std::vector<Tensor> tensors_;
+  std::list<std::string> texts_;
 };
 
 /// What a file's first bytes say of the rest. Here and in reading, every fault is an `InputError`.
@@ -75,6 +80,12 @@ class TensorReader : public TensorHeader {
   static constexpr std::size_t kAnyRows = 0;
 
   explicit TensorReader(std::string_view bytes);
+
+  /// A tensor's shape and bytes, unchecked.
+  std::pair<std::vector<std::uint64_t>, std::string_view> raw(const std::string& name) const;
+
+  /// What `add_text` stored; "" if it is absent.
+  std::string long_text(const std::string& key) const;
 
   /// A matrix whose rows are `per_row` items long; none if it is absent.
   template <class Item>

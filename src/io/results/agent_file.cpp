@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "io/results/agent_format_1.h"
+#include "io/worlds/presentation.h"
 #include "io/worlds/world_tensors.h"
 #include "qtab/algorithms/registry.h"
 #include "qtab/model/errors.h"
@@ -133,7 +134,8 @@ void check_format(const TensorHeader& file) {
 
 Run stored_run(const TensorReader& file) {
   Run run{nullptr, stored_settings(file), {}};
-  if (!file.text("world").empty()) run.world = std::make_shared<World>(world_from_tensors(file));
+  if (!file.text("world.names_goals").empty() || !file.text("world").empty())
+    run.world = std::make_shared<World>(world_from_tensors(file));
   run.state.table = stored_table(file, "q", run);
   const std::size_t actions = run.state.table.actions();
   run.state.visits = file.items<double>("visits", "F64", actions);
@@ -147,6 +149,14 @@ Run stored_run(const TensorReader& file) {
               : !run.settings.q_init && run.first_table.size() == run.q().size(),
           "first value");
   run.spaces = file.text("spaces");
+  if (const std::string names = file.long_text("state_names"); !names.empty()) {
+    const Json list = Json::parse(names, nullptr, false);
+    const auto is_text = [](const Json& name) { return name.is_string(); };
+    require(list.is_array() && list.size() <= run.state.table.states() &&
+                std::all_of(list.begin(), list.end(), is_text),
+            "list of states");
+    list.get_to(run.state_names);
+  }
   for (std::size_t i = 0; i < traits_of(run.settings.algorithm).estimates; ++i) {
     run.state.estimates.push_back(stored_table(file, fmt::format("estimate{}", i), run));
   }
@@ -183,6 +193,7 @@ void write_agent(const Run& run, const Sink& sink) {
     file.metadata["settings." + setting.name] = to_text(setting.get(run.settings));
   }
   if (!run.spaces.empty()) file.metadata["spaces"] = run.spaces;
+  if (!run.state_names.empty()) file.add_text("state_names", dump_json(run.state_names));
   add_table(file, "q", state.table);
   for (std::size_t i = 0; i < state.estimates.size(); ++i) {
     add_table(file, fmt::format("estimate{}", i), state.estimates[i]);

@@ -1,6 +1,7 @@
 #include "qtab/io/results/result_json.h"
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "io/codecs/number_text.h"
 
@@ -26,10 +27,12 @@ Document document_of(const World* world) {
   if (world == nullptr) return nullptr;
   Document options = Document::object();
   for (const auto& [key, value] : world->options) options[key] = value;
-  return {{"name", world->name},
-          {"options", options},
-          {"states", world->model.states()},
-          {"actions", world->model.actions()}};
+  Document document = {{"name", world->name},
+                       {"options", options},
+                       {"states", world->model.states()},
+                       {"actions", world->model.actions()}};
+  if (world->logged_steps > 0) document["logged_steps"] = world->logged_steps;
+  return document;
 }
 
 Document document_of(const Optimum& optimal) {
@@ -119,7 +122,8 @@ void add_assessment(Document& document, const Reading& reading, const Assessment
   Document figures;
   add_figures(figures, judged(reading, assessment), true);
   for (auto& [key, value] : figures.items()) {
-    document[key == "greedy" && assessment.policy.empty() ? "random" : key] = value;
+    document[key == "greedy" && assessment.kind == std::string_view("random") ? "random" : key] =
+        value;
   }
   document["optimal"] = document_of(assessment.optimal);
   document["verdict"] = name_of(assessment.verdict);
@@ -132,39 +136,71 @@ void add_assessment(Document& document, const Reading& reading, const Assessment
   document["warnings"] = document_of(assessment.warnings);
 }
 
-/// The table is streamed, since as a document it would take ten times its own memory.
+/// Writes a document, and then its tables, which as part of it would take ten times their memory.
+class JsonStream {
+ public:
+  JsonStream(const Document& document, const JsonOutput& output)
+      : output_(output), text_(document.dump(-1, ' ', false, Document::error_handler_t::replace)) {
+    text_.pop_back();
+  }
+
+  /// Nested lists of this shape, unless they are empty. `item(i)` is the number at each place.
+  void add(const char* key, const std::vector<std::size_t>& shape, const auto& item) {
+    std::vector<std::size_t> sizes(shape.size());
+    std::partial_sum(shape.rbegin(), shape.rend(), sizes.begin(), std::multiplies());
+    if (output_.brief || sizes.back() == 0) return;
+    text_ += std::string(",\"") + key + "\":";
+    for (std::size_t i = 0; i < sizes.back(); ++i) {
+      if (i > 0) text_ += ',';
+      for (const std::size_t size : sizes) text_.append(i % size == 0 ? 1 : 0, '[');
+      append(item(i));
+      for (const std::size_t size : sizes) text_.append((i + 1) % size == 0 ? 1 : 0, ']');
+      if (text_.size() > 1 << 16) output_.sink(std::exchange(text_, {}));
+    }
+  }
+
+  void add(const char* key, const auto& items) {
+    add(key, {std::size(items)}, [&](std::size_t i) { return items[i]; });
+  }
+
+  void add_table(std::span<const double> q, std::span<const Action> policy) {
+    if (!q.empty())
+      add("q", {policy.size(), q.size() / policy.size()}, [&](std::size_t i) { return q[i]; });
+    add("policy", policy);
+  }
+
+  void add_labels(const World* world) {
+    if (world == nullptr || !world->labelled) return;
+    add("state_names", world->state_names);
+    add("action_names", world->action_names);
+  }
+
+  void finish() { output_.sink(text_ + "}\n"); }
+
+ private:
+  void append(double number) { append_number(text_, number, "null"); }
+  void append(Action action) { text_ += action == kNoAction ? "null" : std::to_string(action); }
+  void append(const std::string& name) {
+    text_ += Document(name).dump(-1, ' ', false, Document::error_handler_t::replace);
+  }
+
+  const JsonOutput& output_;
+  std::string text_;
+};
+
 void write_document(const Document& document, const JsonOutput& output,
-                    std::span<const double> q = {}, std::span<const Action> policy = {},
-                    std::span<const double> values = {}) {
-  std::string text = document.dump(-1, ' ', false, Document::error_handler_t::replace);
-  if (!values.empty() && !output.brief) {
-    text.back() = ',';
-    text += "\"values\":[";
-    for (const double value : values) {
-      append_number(text, value, "null");
-      text += ',';
-    }
-    text.back() = ']';
-    text += '}';
-  }
-  if (!q.empty() && !output.brief) {
-    text.back() = ',';
-    text += "\"q\":[";
-    const std::size_t actions = q.size() / policy.size();
-    for (std::size_t pair = 0; pair < q.size(); ++pair) {
-      text += pair == 0 ? "[" : pair % actions == 0 ? "],[" : ",";
-      append_number(text, q[pair], "null");
-      if (text.size() > 1 << 16) output.sink(std::exchange(text, {}));
-    }
-    text += "]],\"policy\":[";
-    for (const Action action : policy) {
-      text += action == kNoAction ? "null" : std::to_string(action);
-      text += ',';
-    }
-    text.back() = ']';
-    text += '}';
-  }
-  output.sink(text + '\n');
+                    const World* world = nullptr, std::span<const double> q = {},
+                    std::span<const Action> policy = {}, std::span<const double> values = {}) {
+  JsonStream stream(document, output);
+  stream.add("values", values);
+  stream.add_table(q, policy);
+  stream.add_labels(world);
+  stream.finish();
+}
+
+Document interval_document(const Estimate& value) {
+  if (std::isnan(value.mean)) return nullptr;
+  return {{"mean", value.mean}, {"low", value.low}, {"high", value.high}};
 }
 
 Document run_document(const Run& run, const Reading& reading) {
@@ -174,7 +210,7 @@ Document run_document(const Run& run, const Reading& reading) {
   return document;
 }
 
-Document horizon_document(const World& world, const Settings& settings) {
+Document settings_document(const World& world, const Settings& settings) {
   return {{"world", document_of(&world)},
           {"settings", {{"gamma", settings.gamma}, {"max_steps", settings.max_steps.value()}}}};
 }
@@ -186,31 +222,72 @@ void write_training_json(const Run& run, const Training& training, const Assessm
   Document document = run_document(run, training.reading);
   document["seconds"] = training.seconds;
   add_assessment(document, training.reading, assessment);
-  write_document(document, output, run.q(), assessment.policy);
+  write_document(document, output, run.world.get(), run.q(), assessment.policy);
 }
 
 void write_solution_json(const World& world, const Settings& settings, const ExactAnswer& answer,
-                         const std::vector<Warning>& warnings, const JsonOutput& output) {
-  Document document = horizon_document(world, settings);
+                         const std::vector<Warning>& warnings, const Appraisal* appraisal,
+                         const JsonOutput& output) {
+  Document document = settings_document(world, settings);
+  if (appraisal != nullptr) {
+    document["settings"]["caution"] = appraisal->caution;
+    document["estimate"] = interval_document(appraisal->estimate);
+    document["logged"] = interval_document(appraisal->logged);
+  }
   document["seconds"] = answer.seconds;
   document["optimal"] = document_of(answer.optimal);
   Document figures;
   add_figures(figures, {.greedy = answer.optimal.policy}, true);
   document["greedy"] = figures["greedy"];
   document["warnings"] = document_of(warnings);
-  write_document(document, output, answer.solution.q, answer.solution.policy,
+  write_document(document, output, &world, answer.solution.q, answer.solution.policy,
                  optimal_values(answer.solution));
 }
 
 void write_evaluation_json(const World& world, const Settings& settings, std::span<const double> q,
-                           const Assessment& assessment, const Effort& effort,
+                           const Assessment& assessment, std::span<const double> values,
                            const JsonOutput& output) {
-  Document document = horizon_document(world, settings);
+  Document document = settings_document(world, settings);
   add_assessment(document, {}, assessment);
-  const auto values = output.brief
-                          ? std::vector<double>()
-                          : Judge(world.model).values(assessment.policy, settings.gamma, effort);
-  write_document(document, output, q, assessment.policy, values);
+  write_document(document, output, &world, q, assessment.policy, values);
+}
+
+void write_valuation_json(const World& world, const Valuation& valuation,
+                          const Comparison* comparison, const JsonOutput& output) {
+  const Model& model = world.model;
+  const Objective& objective = valuation.objective;
+  Document document = {
+      {"world", document_of(&world)},
+      {"settings",
+       {{"gamma", objective.discount()},
+        {"horizon", objective.horizon ? Document(*objective.horizon) : Document()},
+        {"average", objective.average}}},
+      {"optimal", {{"value", comparison != nullptr ? comparison->optimum : valuation.value}}},
+      {valuation.policy.random() ? "random" : "greedy", {{"value", valuation.value}}}};
+  if (objective.average) document["gain"] = valuation.value;
+  if (comparison != nullptr) {
+    document["gap"] = comparison->gap;
+    document["verdict"] = name_of(comparison->verdict);
+  } else if (world.logged_steps > 0) {
+    document["estimate"] = document["logged"] = nullptr;
+  }
+  document["warnings"] = document_of(diagnose_valuation(world, comparison));
+  JsonStream stream(document, output);
+  stream.add("values", std::span(valuation.values).first(model.states()));
+  stream.add("gains", valuation.gains);
+  const std::vector<Action>& policy = valuation.policy.actions;
+  std::vector<std::size_t> shape = {policy.empty() ? 0 : model.states()};
+  if (objective.horizon && (comparison == nullptr || policy.size() > model.states()))
+    shape.insert(shape.begin(), *objective.horizon);
+  stream.add("policy", shape, [&](std::size_t i) { return policy[i]; });
+  shape.push_back(comparison == nullptr ? model.actions() : 0);
+  std::vector<double> q;
+  stream.add("q", shape, [&](std::size_t i) {
+    if (i % model.pairs() == 0) q = action_values(model, valuation, i / model.pairs());
+    return q[i % model.pairs()];
+  });
+  stream.add_labels(&world);
+  stream.finish();
 }
 
 void write_agent_json(const Run& run, const Assessment* assessment, std::optional<State> state,
@@ -218,7 +295,11 @@ void write_agent_json(const Run& run, const Assessment* assessment, std::optiona
   Document document = run_document(run, run.reading());
   if (assessment != nullptr) add_assessment(document, run.reading(), *assessment);
   if (state) document["state"] = state_document(run, assessment, *state);
-  write_document(document, output, run.q(), run.policy());
+  JsonStream stream(document, output);
+  stream.add_table(run.q(), run.policy());
+  stream.add_labels(run.world.get());
+  stream.add("state_names", run.state_names);
+  stream.finish();
 }
 
 void write_sweep_json(const World* world, const Sweep& sweep, const JsonOutput& output) {

@@ -1,24 +1,24 @@
 #include "qtab/io/results/table_csv.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "io/results/literal_table.h"
 #include "io/results/table_layout.h"
 #include "qtab/io/codecs/files.h"
 
 namespace qtab {
 namespace {
 
-constexpr std::size_t kMaxTableBytes = std::size_t{1} << 31;
-
 class TableParser {
  public:
   TableParser(std::string_view text, const World& world, std::vector<Warning>* warnings)
       : csv_(text),
         model_(world.model),
-        states_(world.state_names, model_.states()),
+        states_(world.state_names, model_.states(), world.labelled),
         layout_(find_layout(csv_, world, states_, warnings)),
         q_(model_.pairs(), kForbidden),
         seen_(model_.states()) {}
@@ -97,12 +97,68 @@ class TableParser {
   bool commas_are_decimal_ = false;
 };
 
+/// In an array, NaN is a value that is left out, as in a dict of the states that were visited.
+std::vector<double> table_from(NumberArray array, const World& world, bool may_lack,
+                               std::vector<Warning>* warnings) {
+  const Model& model = world.model;
+  if (array.shape.size() < 2 || array.shape.back() != model.actions() ||
+      array.numbers.size() != model.pairs()) {
+    const bool transposed = array.shape == std::vector{model.actions(), model.states()};
+    throw InputError(
+        fmt::format("the table's shape is ({}), but the world has {} states and {} actions{}",
+                    fmt::join(array.shape, ", "), model.states(), model.actions(),
+                    transposed                               ? "; is it transposed?"
+                    : array.numbers.size() == model.states() ? "; is it a policy?"
+                                                             : ""));
+  }
+  const std::vector<bool> reachable = reachable_states(model);
+  std::size_t lacking = 0;
+  for (std::size_t pair = 0; pair < model.pairs(); ++pair) {
+    double& value = array.numbers[pair];
+    const State state = pair / model.actions();
+    if (model.outcomes(pair).empty()) {
+      value = kForbidden;
+    } else if (value == kForbidden) {
+      value = -kMaxMagnitude;  // It comes last.
+    } else if (std::isnan(value) && (may_lack || !reachable[state])) {
+      value = 0;
+      lacking += reachable[state] ? 1 : 0;
+    } else if (!std::isfinite(value)) {
+      world.refuse({state, Action(pair % model.actions()),
+                    fmt::format("it is allowed, so it needs a finite number, not {}", value)});
+    }
+  }
+  if (lacking > 0 && warnings != nullptr) {
+    warnings->push_back(
+        {"values-missing",
+         fmt::format(
+             "The table leaves out {} of the pairs that an episode can come to. They count as 0.",
+             lacking)});
+  }
+  return std::move(array.numbers);
+}
+
 }  // namespace
 
-std::vector<double> parse_table(std::string_view text, const std::string& name, const World& world,
+std::vector<double> parse_csv_table(std::string_view text, const World& world,
+                                    std::vector<Warning>* warnings) {
+  return TableParser(text, world, warnings).parse();
+}
+
+std::string state_field(const World& world, State state) {
+  return world.state_names.empty() ? std::to_string(state) : csv_field(world.state_names[state]);
+}
+
+std::vector<double> parse_table(std::string_view bytes, const std::string& name, const World& world,
                                 std::vector<Warning>* warnings) {
   try {
-    return TableParser(text_of(text), world, warnings).parse();
+    if (auto array = parse_binary_array(bytes, "q"))
+      return table_from(std::move(*array), world, false, warnings);
+    const std::string_view text = text_of(bytes);
+    if (auto array = parse_literal_table(text, world, "q")) {
+      return table_from(std::move(*array), world, !trim(text).starts_with('['), warnings);
+    }
+    return parse_csv_table(text, world, warnings);
   } catch (const InputError& error) {
     refuse_in(name, error);
   }
@@ -122,7 +178,7 @@ std::string table_csv(const World& world, std::span<const double> q) {
   }
   for (State state = 0; state < model.states(); ++state) {
     text += '\n';
-    text += world.state_names.empty() ? std::to_string(state) : csv_field(world.state_names[state]);
+    text += state_field(world, state);
     for (Action action = 0; action < actions; ++action) {
       text += ',';
       if (model.allowed(state, action)) text += fmt::format("{}", q[model.pair(state, action)]);

@@ -143,7 +143,7 @@ class LayoutFinder {
 
   /// Where a header names every action once, columns may come in any order and others are ignored.
   bool follow_header(const CsvRow& header) {
-    const LabelIndex actions(world_.action_names, model_.actions());
+    const LabelIndex actions(world_.action_names, model_.actions(), world_.labelled);
     std::vector<std::vector<std::size_t>> columns(model_.actions());
     std::optional<std::size_t> states;
     for (std::size_t column = 0; column < filled_width(header); ++column) {

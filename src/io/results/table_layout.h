@@ -1,36 +1,10 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "io/codecs/csv_text.h"
+#include "io/results/label_index.h"
 #include "qtab/diagnose/diagnosis.h"
 
 namespace qtab {
-
-/// Finds the state or the action that labels a row or a column: by its name, else by its number.
-class LabelIndex {
- public:
-  LabelIndex(const std::vector<std::string>& names, std::size_t count) : count_(count) {
-    for (const std::string& name : names) {
-      labels_.push_back(lower_case(trim(csv_contents(name))));
-      numbers_.emplace(labels_.back(), labels_.size() - 1);
-    }
-  }
-
-  /// Of two with the same name, `expected` is preferred.
-  std::optional<std::size_t> find(const std::string& text, std::size_t expected) const {
-    const std::string label = lower_case(text);
-    if (expected < labels_.size() && labels_[expected] == label) return expected;
-    if (const auto named = numbers_.find(label); named != numbers_.end()) return named->second;
-    const auto number = parse_index(label);
-    return number && *number < count_ ? number : std::nullopt;
-  }
-
- private:
-  std::size_t count_;
-  std::vector<std::string> labels_;
-  std::unordered_map<std::string, std::size_t> numbers_;
-};
 
 /// Where a Q-table's values are, among its titles, labels and other columns.
 struct TableLayout {
@@ -43,5 +17,14 @@ struct TableLayout {
 /// Throws `InputError`. A header that cannot be matched adds to `warnings`, unless that is null.
 TableLayout find_layout(const CsvText& csv, const World& world, const LabelIndex& states,
                         std::vector<Warning>* warnings);
+
+inline constexpr std::size_t kMaxTableBytes = std::size_t{1} << 31;
+
+/// `parse_table` for CSV alone. Its faults do not name the file.
+std::vector<double> parse_csv_table(std::string_view text, const World& world,
+                                    std::vector<Warning>* warnings);
+
+/// A state's label or number, as a CSV field.
+std::string state_field(const World& world, State state);
 
 }  // namespace qtab

@@ -2,7 +2,9 @@
 
 #include <filesystem>
 
+#include "io/codecs/number_array.h"
 #include "qtab/io/codecs/files.h"
+#include "qtab/io/worlds/world_csv.h"
 #include "qtab/io/worlds/world_json.h"
 #include "qtab/io/worlds/world_toml.h"
 #include "qtab/worlds/builtins.h"
@@ -29,7 +31,18 @@ World read_world_file(const std::string& path, const WorldOptions& options) {
   }
   const bool is_json = lower.ends_with(".json");
   if (!is_json && !lower.ends_with(".toml")) {
-    return parse_plain_map(read_file(path, kMaxGridBytes), path, options);
+    InputFile file(path, kMaxJsonBytes);
+    if (is_csv_world(file.read_to(1 << 16))) {
+      file.read_to(std::string::npos);
+      return parse_csv_world(std::move(file.bytes), path, options);
+    }
+    try {
+      refuse_foreign_bytes(file.bytes);
+    } catch (const InputError& error) {
+      refuse_in(path, error);
+    }
+    file.limit_to(kMaxGridBytes);
+    return parse_plain_map(file.read_to(std::string::npos), path, options);
   }
   if (!options.empty()) {
     throw InputError(printable(path) + ": its rules are in the file, so it takes no option " +

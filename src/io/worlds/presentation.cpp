@@ -95,12 +95,16 @@ std::vector<std::string> read_names(const JsonField& document, const std::string
 
 }  // namespace
 
-std::vector<std::string> looks_keys() { return {"state_names", "action_names", "grid", "taxi"}; }
+std::vector<std::string> looks_keys() {
+  return {"state_names", "action_names", "labelled", "logged_steps", "grid", "taxi"};
+}
 
 Json looks_json(const World& world) {
   Json looks = Json::object();
   if (!world.state_names.empty()) looks["state_names"] = world.state_names;
   if (!world.action_names.empty()) looks["action_names"] = world.action_names;
+  if (world.labelled) looks["labelled"] = true;
+  if (world.logged_steps > 0) looks["logged_steps"] = world.logged_steps;
   if (world.grid) looks["grid"] = layout_json(*world.grid);
   if (world.is_taxi) looks["taxi"] = true;
   return looks;
@@ -110,6 +114,9 @@ void read_looks(const JsonField& document, World& world) {
   const Model& model = world.model;
   world.state_names = read_names(document, "state_names", model.states(), "one a state");
   world.action_names = read_names(document, "action_names", model.actions(), "one an action");
+  world.labelled = document.has("labelled") && document["labelled"].flag();
+  world.logged_steps =
+      document.has("logged_steps") ? document["logged_steps"].integer(0, kMaxCount) : 0;
   world.grid.reset();
   if (document.has("grid")) world.grid = read_layout(document["grid"], model);
   world.is_taxi = document.has("taxi") && document["taxi"].flag();
@@ -117,6 +124,25 @@ void read_looks(const JsonField& document, World& world) {
   if (world.is_taxi && (!fits_taxi || world.grid)) {
     throw InputError("taxi needs 500 states, 6 actions and no grid");
   }
+}
+
+std::array<double, kStepFields> fields_of(const LoggedStep& step) {
+  return {double(step.state), double(step.action), step.reward, double(step.next),
+          step.terminated ? 1.0 : 0.0};
+}
+
+void restore_log(World& world, std::span<const double> fields, std::uint64_t starts_seen) {
+  Log log{.steps = {}, .starts_seen = starts_seen};
+  const auto whole = [](double number) {
+    return number >= 0 && number < kMaxStates ? Action(number) : -1;
+  };
+  for (; fields.size() >= kStepFields; fields = fields.subspan(kStepFields)) {
+    log.steps.push_back({State(whole(fields[0])), whole(fields[1]), State(whole(fields[3])),
+                         fields[4] != 0, false, fields[2]});
+  }
+  check_log(log, world.model);
+  world.logged_steps = log.steps.size();
+  world.log = std::make_shared<Log>(std::move(log));
 }
 
 std::string dump_json(const Json& value) {

@@ -43,6 +43,7 @@ class WorldExporter {
     if (model_.names_goals()) put_goals();
     put_outcome_list(
         "reward_noise", [](Outcome, const Effect& effect) { return effect.noise > 0; }, true);
+    if (world_.log) put_log();
     put("  \"P\": {{\n");
     for (State state = 0; state < model_.states(); ++state) put_state(state);
     put("  }}\n}}\n");
@@ -65,6 +66,16 @@ class WorldExporter {
     std::vector<double> chances(model_.states());
     for (const Start& start : model_.starts()) chances[start.state] = start.probability;
     put("  \"initial_state_distrib\": [{}],\n", fmt::join(chances, ", "));
+  }
+
+  void put_log() {
+    put("  \"starts_seen\": {},\n  \"log\": [", world_.log->starts_seen);
+    std::string_view before;
+    for (const LoggedStep& step : world_.log->steps) {
+      put("{}[{}, {}, {}, {}, {:d}]", std::exchange(before, ", "), step.state, step.action,
+          exact_json_number(step.reward), step.next, step.terminated);
+    }
+    put("],\n");
   }
 
   void put_goals() {

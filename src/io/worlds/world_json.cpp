@@ -165,6 +165,19 @@ Model build_listed_model(const JsonField& document, const TransitionTable& table
   return std::move(builder).build();
 }
 
+void read_log(const JsonField& document, World& world) {
+  const JsonField steps = document["log"];
+  std::vector<double> fields;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const JsonField step =
+        steps[i].expect_size(kStepFields, "state, action, reward, next, terminated");
+    for (std::size_t field = 0; field < kStepFields; ++field)
+      fields.push_back(step[field].number());
+  }
+  restore_log(world, fields,
+              document.has("starts_seen") ? document["starts_seen"].integer(0, kMaxCount) : 0);
+}
+
 }  // namespace
 
 World parse_json_world(std::string_view text, const std::string& name) {
@@ -176,12 +189,14 @@ World parse_json_world(std::string_view text, const std::string& name) {
 
     const JsonField document(rest, "");
     std::vector<std::string> keys = looks_keys();
-    keys.insert(keys.end(), {"P", "initial_state_distrib", "max_episode_steps", "n_actions",
-                             "goal_states", "goal_outcomes", "reward_noise", "description"});
+    keys.insert(keys.end(),
+                {"P", "initial_state_distrib", "max_episode_steps", "n_actions", "goal_states",
+                 "goal_outcomes", "reward_noise", "description", "log", "starts_seen"});
     document.allow_keys(keys);
     if (!sink.is_bare() && !document.has("P")) throw InputError("P, the transitions, is missing");
     World world{.name = name, .model = build_listed_model(document, table)};
     read_looks(document, world);
+    if (document.has("log")) read_log(document, world);
     return world;
   } catch (const InputError& error) {
     refuse_in(name, error);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/worlds/presentation.h"
 #include "qtab/io/results/agent_file.h"
 #include "qtab/io/worlds/world_json.h"
 #include "qtab/model/builder.h"
@@ -28,7 +29,12 @@ WorldTensors::WorldTensors(const World& world, TensorWriter& file) {
   file.add("world.starts", "F64", starts_);
   file.metadata["states"] = std::to_string(model.states());
   file.metadata["actions"] = std::to_string(model.actions());
-  file.metadata["world"] = presentation_json(world);
+  file.add_text("world", presentation_json(world));
+  if (world.log) {
+    for (const LoggedStep& step : world.log->steps) steps_.push_back(fields_of(step));
+    file.add("world.log", "F64", steps_);
+    file.metadata["world.starts_seen"] = std::to_string(world.log->starts_seen);
+  }
   file.metadata["world.step_limit"] = std::to_string(model.own_step_limit().value_or(0));
   file.metadata["world.names_goals"] = model.names_goals() ? "1" : "0";
 }
@@ -61,7 +67,10 @@ World world_from_tensors(const TensorReader& file) {
   if (const auto limit = stored_count(file, "world.step_limit")) builder.set_step_limit(limit);
   if (stored_count(file, "world.names_goals") != 0) builder.name_goals();
   World world{"", std::move(builder).build()};
-  read_presentation(file.text("world"), world);
+  read_presentation(file.long_text("world"), world);
+  if (const auto steps = file.items<double>("world.log", "F64", kStepFields); !steps.empty()) {
+    restore_log(world, steps, stored_count(file, "world.starts_seen"));
+  }
   return world;
 }
 

@@ -15,6 +15,7 @@ class WorldTensors {
  private:
   std::vector<std::array<double, 5>> effects_;
   std::vector<std::array<double, 2>> starts_;
+  std::vector<std::array<double, 5>> steps_;
 };
 
 World world_from_tensors(const TensorReader& file);

@@ -80,7 +80,7 @@ GridMap read_map(std::string_view file, const TomlField& field, const std::strin
   std::string text;
   for (const TomlField& piece : pieces) text += piece.text() + '\n';
   try {
-    return parse_map(text, letters, letters);
+    return parse_map(text, alphabet_of(letters, letters));
   } catch (PlacedError& error) {
     // The place is one in `text`; users need the one in the file.
     const std::size_t piece = std::min(error.place.line, pieces.size()) - 1;

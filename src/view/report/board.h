@@ -34,7 +34,8 @@ class Board {
   /// Puts the agent where a step led, in place of the route; null takes it off.
   void paint_agent(Scene& scene, const Step* step) const;
 
-  std::string draw(const Scene& scene, View view, std::string_view topic) const;
+  std::string draw(const Scene& scene, View view, std::string_view topic,
+                   bool with_route = true) const;
 
  private:
   double figure(View view, const Sight& sight, State state) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "qtab/view/text.h"
+#include "qtab/view/valuation_text.h"
 #include "view/report/board.h"
 
 namespace qtab::report {
@@ -10,7 +11,7 @@ namespace {
 
 constexpr Point kBoardCorner = {42, kTitleHeight + 22};
 constexpr double kNarrowestBoard = 400;
-constexpr std::array kLegendTitles = {"state value", "learned − exact value", "visits",
+constexpr std::array kLegendTitles = {"state value", "learned − {} value", "visits",
                                       "action value"};
 
 std::string whole_number(double count) { return count_text(std::llround(count)); }
@@ -104,7 +105,8 @@ std::string Board::draw_marks(const Scene& scene, View view) const {
                      thin ? "marks fine" : "marks", pen, layout_.font, markup);
 }
 
-std::string Board::draw(const Scene& scene, View view, std::string_view topic) const {
+std::string Board::draw(const Scene& scene, View view, std::string_view topic,
+                        bool with_route) const {
   const double width = std::max(layout_.size.x, kNarrowestBoard);
   const double foot = layout_.size.y + 26;
   const double words = foot + ColourScale::kLegendHeight + 4;
@@ -113,9 +115,10 @@ std::string Board::draw(const Scene& scene, View view, std::string_view topic) c
   markup += layout_.over +
             fmt::format(R"(<path class="agent" {}/>)", scene.attribute("d", {Field::kAgent})) +
             scales_[view == kActionView ? kValueView : view].legend(
-                {0, foot}, kLegendTitles[view], view == kVisitView ? whole_number : brief_number) +
+                {0, foot}, fmt::format(fmt::runtime(kLegendTitles[view]), exactness(world_)),
+                view == kVisitView ? whole_number : brief_number) +
             label({0, words + 20}, "faint", clipped(layout_.key, std::lround(width / 6)));
-  const bool shows_route = view != kActionView && layout_.rounding == 0;
+  const bool shows_route = with_route && view != kActionView && layout_.rounding == 0;
   if (shows_route) markup += path("route sample", fmt::format("M3 {:.5g}h18", words));
   markup += scene.text(
       "text",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <utility>
@@ -70,14 +71,15 @@ Range y_range(const Chart& chart, bool& cut) {
   const ColourScale whole = scale_over(all);
   const ColourScale late = scale_over(settled);
   const double late_span = late.high - late.low;
-  cut = chart.categories.empty() && !chart.shares && late_span > 0.05 * std::abs(late.high) &&
+  const bool over_time = chart.categories.empty() && !chart.any_numbers;
+  cut = over_time && !chart.shares && late_span > 0.05 * std::abs(late.high) &&
         whole.high - whole.low > 5 * late_span;
   Range range = {whole.low, whole.high};
   if (cut) {
     range = {std::max(whole.low, late.low - late_span),
              std::min(whole.high, late.high + late_span)};
   }
-  if (chart.categories.empty() && range.low > 0) range.low = 0;
+  if (over_time && range.low > 0) range.low = 0;
   const double size = std::max(std::abs(range.low), std::abs(range.high));
   const bool flat = range.high - range.low <= 1e-6 * size + 1e-300;
   if (flat && size < 1e-300) return {-0.05, 1.05};
@@ -171,22 +173,46 @@ std::string draw_key(const Chart& chart, double& y) {
   return markup;
 }
 
+/// Paul Tol's light colours, which carry dark text and read without colour vision.
+constexpr std::array<Colour, kMostCategories> kCategoryColours = {
+    0x77aadd, 0xee8866, 0xeedd88, 0x44bb99, 0xffaabb,
+    0x99ddff, 0xbbcc33, 0xaaaa00, 0xb89fd8, 0x999999};
+
+/// Flows from `y` on, and moves it to the last line.
+std::string category_key(const std::vector<std::string>& names, double left, double& y) {
+  std::string markup;
+  double x = left;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string name = clipped(names[i], 30);
+    const double width = 34 + label_width(name);
+    if (x > left && x + width > kChartWidth) x = left, y += 20;
+    markup += box({x, y}, {14, 14}, fmt::format(R"(fill="{}")", colour_text(kCategoryColours[i]))) +
+              label({x + 19, y + 7}, "plain", name);
+    x += width;
+  }
+  return markup;
+}
+
 }  // namespace
 
 std::string draw_chart(const Chart& chart) {
   const bool bars = !chart.categories.empty();
-  double last_x = -1;
+  double last_x = kForbidden;
   for (const Series& series : chart.series) {
     for (const auto& [x, y] : series.items) {
       if (std::isfinite(y.mean)) last_x = std::max(last_x, x);
     }
   }
-  if (last_x < 0) return "";
+  if (last_x == kForbidden) return "";
   bool cut = false;
   const Range ys = y_range(chart, cut);
-  const double first_x = chart.logarithmic ? chart.series.front().items.front().x : 0;
+  const double first_x =
+      chart.logarithmic || chart.any_numbers ? chart.series.front().items.front().x : 0;
+  const double margin = last_x > first_x ? (last_x - first_x) / 40 : 1 + std::abs(last_x);
   const Range xs = bars ? Range{-0.5, chart.categories.size() - 0.5}
-                        : Range{first_x, 1.01 * std::max(last_x, 1.0), chart.logarithmic};
+                   : chart.any_numbers
+                       ? Range{first_x - margin, last_x + margin}
+                       : Range{first_x, 1.01 * std::max(last_x, 1.0), chart.logarithmic};
   const auto height_of = [&](double y) { return kPlotSize.y * (1 - ys.share(y)); };
   const double bottom = kPlotCorner.y + kPlotSize.y;
 
@@ -199,10 +225,12 @@ std::string draw_chart(const Chart& chart) {
   }
   std::string axis = fmt::format("M{} {}h{}", kPlotCorner.x, bottom, kPlotSize.x);
   if (bars) markup += column_labels(chart.categories, {kPlotCorner.x, bottom}, kPlotSize.x);
-  for (const double x : bars ? std::vector<double>() : ticks_in(xs, 1)) {
+  for (const double x : bars ? std::vector<double>()
+                             : ticks_in(xs, xs.high - xs.low > 2 || !chart.any_numbers ? 1 : 0)) {
     const double across = kPlotCorner.x + xs.share(x) * kPlotSize.x;
     axis += fmt::format("M{:.1f} {}v5", across, bottom);
-    markup += label({across, bottom + 16}, "faint middle", count_tick(x));
+    markup += label({across, bottom + 16}, "faint middle",
+                    chart.any_numbers ? number_text(x, 7) : count_tick(x));
   }
   if (std::isfinite(chart.optimum)) {
     plot += path("optimum", fmt::format("M0 {:.1f}h{}", height_of(chart.optimum), kPlotSize.x));
@@ -227,7 +255,9 @@ std::string draw_heat_map(const HeatMap& map) {
   if (std::none_of(map.values.begin(), map.values.end(), finite)) return "";
   const Point corner = {std::max(kPlotCorner.x, 42 + widest_label(map.rows)), kPlotCorner.y};
   const Point size = {kChartWidth - corner.x - 26,
-                      std::clamp(24.0 * map.rows.size(), 210.0, 420.0)};
+                      map.rows == std::vector<std::string>{""}
+                          ? 60
+                          : std::clamp(24.0 * map.rows.size(), 210.0, 420.0)};
   const Point cell = {size.x / map.columns.size(), size.y / map.rows.size()};
   const auto text_of = map.shares ? percent_text : brief_number;
   ColourScale scale = scale_over(map.values);
@@ -243,24 +273,34 @@ std::string draw_heat_map(const HeatMap& map) {
   }
   std::string markup;
   std::string ring;
+  const double room_for_names = widest_label(map.categories) + 4;
   for (std::size_t i = 0; i < map.values.size(); ++i) {
     const std::size_t row = i / map.columns.size();
     const std::size_t column = i % map.columns.size();
     const Point at = {corner.x + column * cell.x, corner.y + size.y - (row + 1) * cell.y};
-    markup += box(at, cell, fmt::format(R"(class="part" fill="{}")", scale.fill(map.values[i])));
+    const bool named = !map.categories.empty() && finite(map.values[i]);
+    const std::size_t category = named ? static_cast<std::size_t>(map.values[i]) : 0;
+    markup += box(
+        at, cell,
+        fmt::format(R"(class="{}" fill="{}")", std::min(cell.x, cell.y) < 6 ? "seamless" : "part",
+                    named ? colour_text(kCategoryColours[category]) : scale.fill(map.values[i])));
     if (i == map.best) ring = box(at, cell, R"(class="best")");
-    if (cell.x >= 40 && cell.y >= 16) {
-      markup += label({at.x + cell.x / 2, at.y + cell.y / 2}, "mark sized", text_of(map.values[i]));
+    const std::string text =
+        named ? clipped(map.categories[category], kLongestTick) : text_of(map.values[i]);
+    if (cell.x >= (named ? room_for_names : 40) && cell.y >= 16) {
+      markup += label({at.x + cell.x / 2, at.y + cell.y / 2}, "mark sized", text);
     }
     if (column == 0 && row % static_cast<std::size_t>(std::ceil(16 / cell.y)) == 0) {
       markup +=
           label({at.x - 8, at.y + cell.y / 2}, "faint end", clipped(map.rows[row], kLongestTick));
     }
   }
-  const double foot = corner.y + size.y + kAxisHeight;
+  double foot = corner.y + size.y + kAxisHeight;
+  const std::string legend = map.categories.empty()
+                                 ? scale.legend({corner.x, foot}, map.value_label, text_of)
+                                 : category_key(map.categories, corner.x, foot);
   markup += ring + column_labels(map.columns, {corner.x, corner.y + size.y}, size.x) +
-            axis_titles(corner, size, map.x_label, map.y_label) +
-            scale.legend({corner.x, foot}, map.value_label, text_of);
+            axis_titles(corner, size, map.x_label, map.y_label) + legend;
   return drawing({kChartWidth, foot + ColourScale::kLegendHeight}, map.title, markup);
 }
 

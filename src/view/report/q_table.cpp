@@ -7,6 +7,8 @@
 
 #include "qtab/view/table_text.h"
 
+#include "view/state_space.h"
+
 namespace qtab::report {
 namespace {
 
@@ -74,7 +76,7 @@ std::string QTable::draw(const Scene& scene) const {
   for (const Action action : actions_) titles.push_back(world_.action_name(action));
   titles.emplace_back("greedy");
   std::string rows;
-  for (const State state : states_) {
+  for (const State state : StateSpace(world_, states_).states) {
     rows += fmt::format(R"(<tr data-state="{}"><th>{}</th>)", state,
                         escaped(world_.state_name(state), kLongestName));
     for (const Action action : actions_) {

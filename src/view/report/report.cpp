@@ -35,21 +35,27 @@ void Report::add_sweep(const World* world, const Sweep& sweep) {
 }
 
 void Report::add_evaluation(const World& world, const Settings& settings,
-                            const Assessment& assessment) {
-  sections_.push_back(report::evaluation_section(world, settings, assessment));
+                            const Assessment& assessment, const Valuation* own) {
+  sections_.push_back(report::evaluation_section(world, settings, assessment, own, nullptr));
+}
+
+void Report::add_solution(const World& world, const Settings& settings, const ExactAnswer& answer,
+                          const std::vector<Warning>& warnings, const Appraisal* appraisal) {
+  Assessment assessment{evaluate_optimum(world.model, answer), warnings};
+  if (world.logged_steps > 0) assessment.kind = "chosen";
+  sections_.push_back(report::evaluation_section(world, settings, assessment, nullptr, appraisal));
+}
+
+void Report::add_valuation(const World& world, const Valuation& valuation,
+                           const Comparison* comparison) {
+  sections_.push_back(report::valuation_section(world, valuation, comparison,
+                                                diagnose_valuation(world, comparison)));
 }
 
 void Report::add_table(const std::string& title,
                        const std::vector<std::vector<std::string>>& rows) {
-  std::string body;
-  for (std::size_t row = 1; row < rows.size(); ++row) {
-    std::string cells;
-    for (const std::string& text : rows[row])
-      cells += report::element("td", "", report::escaped(text));
-    body += report::element("tr", "", cells);
-  }
   sections_.push_back(report::element("h2", "", report::escaped(title)) +
-                      (rows.empty() ? "" : report::table("words", rows.front(), body)));
+                      report::words_table(rows));
 }
 
 std::string Report::html() const {
@@ -90,6 +96,9 @@ std::string sweep_report(const World* world, const Sweep& sweep) {
 
 std::vector<Picture> run_pictures(const Run& run, const Assessment* assessment) {
   std::vector<Picture> pictures = as_files(report::run_charts(run, assessment));
+  const auto by_state = as_files(
+      report::state_charts(run.world ? *run.world : *stand_in_world(run), run.q(), run.policy()));
+  pictures.insert(pictures.begin(), by_state.begin(), by_state.end());
   if (run.world) pictures.insert(pictures.begin(), {"policy", policy_svg(*run.world, run.q())});
   return pictures;
 }
@@ -103,6 +112,8 @@ std::string policy_svg(const World& world, std::span<const double> q) {
     throw InputError(fmt::format("the table has {} values, but the world has {} pairs", q.size(),
                                  world.model.pairs()));
   }
+  const auto by_state = report::state_charts(world, q, greedy_policy(q, world.model.actions()));
+  if (world.labelled && !by_state.empty()) return report::standalone(by_state.front().svg);
   const report::Board board(world, {q}, {});
   report::Scene scene;
   board.paint(scene, {q});

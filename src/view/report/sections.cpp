@@ -8,6 +8,10 @@
 #include "qtab/view/text.h"
 #include "view/report/markup.h"
 
+#include "qtab/view/figure_text.h"
+#include "qtab/view/valuation_text.h"
+#include "qtab/view/verdict_text.h"
+
 namespace qtab::report {
 namespace {
 
@@ -75,6 +79,77 @@ std::string recipe(const std::vector<std::string>& settings, const Recipe& again
   return element("h3", "", command.empty() ? "Settings" : "To run it again") +
          (command.empty() ? "" : element("pre", "command", escaped(line, kLongestCommand))) +
          note(fmt::format("In effect: {}", fmt::join(settings, " ")));
+}
+
+std::string figure_card(const std::string& title, const std::string& figure,
+                        const std::string& remark) {
+  return element("div", "",
+                 element("dt", "", escaped(capitalised(title))) +
+                     element("dd", "figure", escaped(figure == "-" ? "unknown" : figure)) +
+                     (remark.empty() ? "" : element("dd", "", escaped(remark))));
+}
+
+std::string verdict_line(Verdict verdict, const std::string& sentence) {
+  return element("p",
+                 verdict == Verdict::kShort     ? "verdict"
+                 : verdict == Verdict::kUnknown ? "verdict plain"
+                                                : "verdict good",
+                 escaped(sentence));
+}
+
+std::string verdict_box(const World& world, const Assessment& assessment,
+                        const Settings& settings) {
+  const std::string_view kind = assessment.kind;
+  // An optimum has nothing to be set beside.
+  const bool compared = kind != "optimal" && kind != "chosen";
+  const bool estimated = world.logged_steps > 0;
+  std::string cards;
+  for (const auto& [label, value, optimum] :
+       policy_figures(assessment.score, assessment.optimal, settings)) {
+    cards += figure_card(label, value,
+                         !compared || optimum.empty()
+                             ? ""
+                             : (estimated ? "cautious best " : "optimal policy ") + optimum);
+  }
+  return (compared ? verdict_line(assessment.verdict, verdict_sentence(assessment)) : "") +
+         element("dl", "figures", cards) +
+         note(fmt::format(
+             "{} {} {}",
+             estimated
+                 ? estimate_sentence(world)
+                 : fmt::format(
+                       "These are the {} policy's exact figures, worked out from the model.", kind),
+             compared ? gap_sentence(assessment) : "",
+             estimated ? "" : best_return_sentence(assessment.optimal, settings))) +
+         warnings_list(assessment.warnings);
+}
+
+std::string words_table(const std::vector<std::vector<std::string>>& rows) {
+  std::string body;
+  for (std::size_t row = 1; row < rows.size(); ++row) {
+    std::string cells;
+    for (const std::string& text : rows[row]) cells += element("td", "", escaped(text));
+    body += element("tr", "", cells);
+  }
+  return rows.empty() ? "" : table("words", rows.front(), body);
+}
+
+std::string view_figure(std::string_view name, std::string_view drawing) {
+  return fmt::format(R"(<figure data-view="{}">{}</figure>)", name, drawing);
+}
+
+std::string exact_view(const World& world, const Board& board, const Solution& solution) {
+  if (solution.q.empty()) return "";
+  Scene scene;
+  board.paint(scene, {solution.q, {}, solution.policy});
+  return view_figure(capitalised(exactness(world)),
+                     board.draw(scene, kValueView,
+                                world.logged_steps > 0 ? "cautious policy and estimated values"
+                                                       : "optimal policy and exact values"));
+}
+
+std::string stage(const std::string& views, const std::string& side) {
+  return element("div", "stage", element("div", "views", views) + element("div", "side", side));
 }
 
 }  // namespace qtab::report

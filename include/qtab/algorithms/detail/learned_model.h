@@ -41,6 +41,10 @@ class LearnedModel {
   LearnedModel(std::size_t states, std::size_t actions);
 
   void forget_episode() {}
+  void add_state() {
+    slots_.resize(slots_.size() + actions_, kNone);
+    first_links_.push_back(kNone);
+  }
   void save(NamedArrays& arrays) const;
   void load(NamedArrays& arrays);
 

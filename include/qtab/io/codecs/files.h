@@ -23,6 +23,8 @@ class InputFile {
   /// Reads on until `bytes` has this many, or the file ends.
   const std::string& read_to(std::size_t count);
 
+  void limit_to(std::size_t max_bytes) { max_bytes_ = max_bytes; }
+
   std::string bytes;
 
  private:
