@@ -280,7 +280,7 @@ def _policy_numbers(opened: Compiled | Stepped, policy: Any, horizon: int | None
 def _as_table(opened: Stepped, actions: Floats) -> Floats:
     if actions.shape != opened.shape[:1] or not np.isin(actions, np.arange(opened.shape[1])).all():
         raise InputError(
-            f"in a stepped environment, a policy needs one action for each of {opened.shape[0]} states"
+            f"when stepped, a policy needs one action for each of {opened.shape[0]} states"
         )
     table: Floats = (actions[:, None] == np.arange(opened.shape[1])).astype(np.float64)
     return table
@@ -308,7 +308,7 @@ def evaluate(
     `policy` is an action for each state, probabilities [state][action], a dict by state, a function
     of the state (and of the step, within a horizon), a `Solution` or a `Run`.
 
-    In a table, an action worth -inf is chosen only where there is no other. A run or an agent stands
+    In a table, an action worth -inf is chosen only if there is no other. A run or an agent stands
     for its table, and brings its own `gamma` (else 0.99); a run also its `action_mask` and `key`.
 
     The figures are exact in a model. A stepped environment gets `eval_episodes` rollouts from

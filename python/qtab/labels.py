@@ -76,7 +76,7 @@ class Keys:
 
 
 class Labels:
-    """Numbers labels from 0, as a `Space` does its values. In a pickle only their names are kept."""
+    """Numbers labels from 0, as a `Space` does its values. A pickle keeps only their names."""
 
     def __init__(
         self, kind: str, labels: list[Any] | None, names: Callable[[], Sequence[str]] | None = None

@@ -30,7 +30,7 @@ def _columns(log: Any) -> dict[str, Any]:
     for name, column in columns.items():
         if not hasattr(column, "__len__") or len(column) != len(columns["state"]):
             raise InputError(
-                f"{name} has shape {np.shape(column)}, but there are {np.size(columns['state'])} rows"
+                f"{name} has shape {np.shape(column)}, but state has {np.shape(columns['state'])}"
             )
     return columns
 

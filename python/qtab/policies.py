@@ -100,7 +100,7 @@ def _from_frame(terms: Terms, frame: Any) -> Floats:
     if "step" in frame:
         steps = [part.drop(columns="step") for _, part in frame.groupby("step")]
         return _as_steps(terms, [_from_frame(terms, part) for part in steps])
-    states = frame["state"] if "state" in frame else frame.index
+    states = frame.get("state", frame.index)
     return _by_state(terms, zip(map(terms.row_of, states), frame["action"], strict=True))
 
 
@@ -160,6 +160,6 @@ def table_array(terms: Terms, table: Any) -> Floats:
             array[terms.row_of(key[0]), terms.column_of(key[1])] = entry
         else:
             raise InputError(
-                f"a table has a row for each state, but {key!r} has one entry; a dict of actions goes in policy="
+                f"state {key!r} has one entry, not a row; a dict of actions goes in policy="
             )
     return array

@@ -201,8 +201,8 @@ def open_world(
     if isinstance(world, str | os.PathLike | Model):
         if step or action_mask or keys:
             raise InputError(
-                "step, key and action_mask are for Gymnasium environments; a qtab world has its own "
-                "masks, such as qtab.Model('Taxi-v4', mask=True)"
+                "step, key and action_mask are for Gymnasium environments; a qtab world has its "
+                "own masks, such as qtab.Model('Taxi-v4', mask=True)"
             )
         return Compiled(world if isinstance(world, Model) else _named_model(world))
     if not is_env(world):

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 from conftest import PROGRAM, ROOT
 
-NAMES = ["tutorial", "commands", "sweeps", "agents", "diagnosis", "algorithms"]
+NAMES = ["tutorial", "commands", "sweeps", "agents", "diagnosis", "algorithms", "problems"]
 PAGES = [f"docs/{name}.md" for name in NAMES]
 
 
@@ -48,7 +48,7 @@ def test_a_pages_commands_run_and_print_what_it_shows(page, tmp_path):
 
 
 def test_the_diagnosis_page_lists_exactly_the_codes_in_the_source():
-    places = ("src/diagnose/*", "src/sweep/*", "src/io/results/action_labels.cpp")
+    places = ("src/diagnose/*", "src/sweep/*", "src/io/results/*.cpp")
     sources = "".join(path.read_text() for place in places for path in ROOT.glob(place))
     codes = re.findall(r'(?:advise\(|Warning\{|push_back\(\s*\{|return \{)\s*"([a-z-]+)",', sources)
     page = (ROOT / "docs/diagnosis.md").read_text(encoding="utf-8")

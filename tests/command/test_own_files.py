@@ -9,7 +9,10 @@ import pandas as pd
 import pytest
 import safetensors.numpy
 
-LOG = "state,action,reward,next_state,terminated\nhome,walk,-1.5,park,False\npark,rest,2.25,home,True\n"
+LOG = """state,action,reward,next_state,terminated
+home,walk,-1.5,park,False
+park,rest,2.25,home,True
+"""
 
 
 @pytest.fixture
@@ -35,7 +38,8 @@ def write(tmp_path):
         LOG + LOG,
         LOG.replace("2.25,home", "9/4,"),
         "\n".join('"' + line.replace(",", '","') + '"' for line in LOG.splitlines()),
-        "|obs|act|rew|next obs|done|\n|-|-|-|-|-|\n|home|walk|-1.5|park|0|\n|park|rest|2.25|home|1.0|\n",
+        "|obs|act|rew|next obs|done|\n|-|-|-|-|-|\n"
+        "|home|walk|-1.5|park|0|\n|park|rest|2.25|home|1.0|\n",
         ",Rewards,note,s,a,s'\n0,-1.5,x;y,home,walk,park\n1,2.25,,park,rest,out\n",
     ],
 )

@@ -1,12 +1,30 @@
 import re
+import runpy
 import subprocess
 import sys
 
+import pytest
+import qtab
 
-def test_the_examples_in_the_docs_run(root):
-    blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
-    assert len(blocks) > 5
+
+@pytest.mark.parametrize("page", ["python", "problems"])
+def test_the_examples_in_the_docs_run(root, page):
+    blocks = re.findall(r"```python\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
+    assert len(blocks) > 2
     exec("\n".join(blocks), {})
+
+
+def test_the_example_programs_find_what_they_say(root):
+    def run(name):
+        return runpy.run_path(root / f"examples/python/{name}.py")
+
+    stock = run("stock_control")
+    assert stock["best"].gain > stock["habit"].gain > 0 and stock["best"].act((24, 16)) == 0
+    machine = run("machine_replacement")
+    assert machine["last"] == 21 and machine["blind"].verdict == "short"
+    log = run("policy_from_log")
+    chosen, worth = log["chosen"], qtab.evaluate(log["truth"], gamma=0.98, policy=log["chosen"])
+    assert chosen.logged.high < chosen.estimate.low < worth.greedy.value < chosen.estimate.high
 
 
 def test_numpy_is_the_only_requirement():
