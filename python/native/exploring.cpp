@@ -23,6 +23,11 @@ nb::object call(nb::handle function, Arguments... given) {
 }
 
 void for_each_item(nb::handle iterable, const auto& take) {
+  if (PyList_CheckExact(iterable.ptr()) || PyTuple_CheckExact(iterable.ptr())) {
+    for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(iterable.ptr()); ++i)
+      take(nb::borrow(PySequence_Fast_GET_ITEM(iterable.ptr(), i)));
+    return;
+  }
   const nb::object items = nb::steal(PyObject_GetIter(iterable.ptr()));
   while (PyObject* item = items.is_valid() ? PyIter_Next(items.ptr()) : nullptr)
     take(nb::steal(item));
@@ -83,7 +88,9 @@ class Explorer {
     builder_.resize(states_.size(), std::max<std::size_t>(actions_.size(), 1));
     for (const auto& [outcome, ending] : to_endings_) builder_.redirect(outcome, numbers[ending]);
     frame.states = states_.size();
-    frame.starts.resize(frame.states);
+    for (State state = 0; state < frame.starts.size(); ++state)
+      builder_.add_start(state, frame.starts[state]);
+    frame.starts.clear();
     frame.ends_at_dead_ends = true;
     return framed(std::move(builder_), frame);
   }

@@ -17,13 +17,25 @@ class LabelTable {
   std::size_t size() const { return labels_.size(); }
   nb::handle operator[](std::size_t number) const { return PyList_GET_ITEM(labels_.ptr(), number); }
 
-  /// -1 if it is not there. Throws `InputError` if it cannot be hashed.
-  std::int64_t find(PyObject* label) const;
+  /// Throws `InputError` if it cannot be hashed.
   std::uint32_t number_of(PyObject* label);
 
  private:
+  /// A dict would need an object for each number, and would take three times as long.
+  struct Slot {
+    PyObject* label = nullptr;
+    std::uint32_t hash = 0;
+    std::uint32_t number = 0;
+  };
+
+  /// The label's own slot, or the empty one where it belongs.
+  Slot& slot_for(PyObject* label, std::uint32_t hash);
+  void fill(Slot& slot, const Slot& contents);
+
   nb::list labels_;
-  nb::dict numbers_;
+  nb::list aliases_;  // Keeps alive the values that `recall_` knew.
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  std::size_t filled_ = 0;
   nb::object recall_;
 };
 

@@ -121,9 +121,11 @@ def _sparse_rows(chances: Any, payoffs: Any) -> tuple[Numbers, Numbers, Floats, 
     """Where each row's entries start, and their columns, probabilities and rewards."""
     if _is_sparse(chances):
         # One order and no repeats, so that sparse and dense arrays give the same runs.
-        tidy = chances.astype(np.float64)
-        tidy.sum_duplicates()
-        tidy.eliminate_zeros()
+        is_tidy = chances.has_canonical_format and chances.data.all()
+        tidy = chances.astype(np.float64, copy=not is_tidy)
+        if not is_tidy:
+            tidy.sum_duplicates()
+            tidy.eliminate_zeros()
         counts, columns, probabilities = np.diff(tidy.indptr), tidy.indices, tidy.data
     else:
         counts, columns = np.count_nonzero(chances, axis=1), chances.nonzero()[1]

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "diagnose/advice.h"
 #include "qtab/exact/paths.h"
+#include "worlds/text.h"
 
 namespace qtab {
 namespace {
@@ -127,6 +129,28 @@ std::optional<Warning> start_is_end(const World& world) {
   return {};
 }
 
+/// In a table that was typed, "Worn" and "worn." are more likely slips than states of their own.
+std::optional<Warning> labels_alike(const World& world) {
+  constexpr std::size_t kMostTyped = 1000;
+  for (const auto* names : {&world.state_names, &world.action_names}) {
+    std::map<std::string, const std::string*> seen;
+    if (!world.labelled || names->size() > kMostTyped) continue;
+    for (const std::string& name : *names) {
+      const std::string word = lower_case(trim(name, ". "));
+      const bool is_word = word.size() > 2 && word.find_first_of("aeiuy") != word.npos;
+      const auto [other, is_new] = seen.emplace(word, &name);
+      if (is_new || !is_word) continue;
+      return Warning{
+          "labels-alike",
+          fmt::format(
+              "{} and {} are taken for different {}s. If they are the same, spell them alike.",
+              quote(*other->second), quote(name),
+              names == &world.state_names ? "state" : "action")};
+    }
+  }
+  return {};
+}
+
 std::string loop_places(const World& world, const std::vector<State>& loop) {
   constexpr std::size_t kMostNamed = 4;
   std::vector<std::string> names;
@@ -147,6 +171,7 @@ std::vector<Warning> diagnose_world(const World& world, const ExactAnswer& answe
   std::vector<Warning> warnings;
   if (auto missing = missing_figure(answer, gamma)) warnings.push_back(std::move(*missing));
   if (auto stuck = start_is_end(world)) warnings.push_back(std::move(*stuck));
+  if (auto alike = labels_alike(world)) warnings.push_back(std::move(*alike));
   if (!model.names_goals() || success >= 0.5) {
     if (auto cut = route_cut_off(model, answer, max_steps)) warnings.push_back(std::move(*cut));
     return warnings;
@@ -220,6 +245,7 @@ std::vector<Warning> diagnose_policy(const World& world, const Evaluation& evalu
 std::vector<Warning> diagnose_valuation(const World& world, const Comparison* comparison) {
   std::vector<Warning> warnings;
   if (auto stuck = start_is_end(world)) warnings.push_back(std::move(*stuck));
+  if (auto alike = labels_alike(world)) warnings.push_back(std::move(*alike));
   if (comparison != nullptr && std::isnan(comparison->gap)) warnings.push_back(not_judged());
   return warnings;
 }

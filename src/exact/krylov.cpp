@@ -71,30 +71,36 @@ void Krylov::copy_rows() {
 }
 
 void Krylov::split_rows() {
+  std::size_t edges = 0;
+  for (const Node row : rows_) edges += graph_.successors(row).size();
   for (Rows* side : {&lower_, &upper_}) {
     side->offsets.resize(rows_.size() + 1);
-    side->adjacent.assign(rows_.size(), 0);
-    side->edges.reserve(lower_.edges.size());
+    side->adjacent.resize(rows_.size());
+    side->edges.resize(std::max(side->edges.size(), edges + 1));
   }
-  lower_.edges.clear();
-  upper_.edges.clear();
   inverse_pivot_.resize(rows_.size());
   for (Node node = 0; node < rows_.size(); ++node) {
     graph_.prefetch(rows_, node);
     double goes_on = 0;
+    float before = 0;
+    float after = 0;
+    std::uint32_t below = lower_.offsets[node];
+    std::uint32_t above = upper_.offsets[node];
     for (auto edge = graph_.offsets[rows_[node]]; edge < graph_.offsets[rows_[node] + 1]; ++edge) {
       const Node to = graph_.next[edge];
       const auto weight = static_cast<float>(gamma_ * graph_.weight[edge]);
       goes_on += graph_.weight[edge];
-      Rows& side = to < node ? lower_ : upper_;
-      if (to + 1 == node || to == node + 1) {
-        side.adjacent[node] += weight;
-      } else if (to != node) {
-        Edge& added = side.edges.emplace_back();
-        added.to = to;
-        added.weight = weight;
-      }
+      // Written to both sides and kept on one, since the processor cannot guess which.
+      lower_.edges[below] = upper_.edges[above] = {to, weight};
+      below += to + 1 < node ? 1 : 0;
+      above += to > node + 1 ? 1 : 0;
+      if (to + 1 == node) before += weight;
+      if (to == node + 1) after += weight;
     }
+    lower_.offsets[node + 1] = below;
+    upper_.offsets[node + 1] = above;
+    lower_.adjacent[node] = before;
+    upper_.adjacent[node] = after;
     close_row(node, std::max(1 - gamma_ * goes_on, 0.0));
   }
 }
@@ -102,8 +108,6 @@ void Krylov::split_rows() {
 void Krylov::close_row(Node node, double leak) {
   constexpr double kLeastLeak = 1e-4;  // Keeps a closed set's last pivot away from 0.
   constexpr std::size_t kLongestSearch = 4;
-  lower_.offsets[node + 1] = lower_.edges.size();
-  upper_.offsets[node + 1] = upper_.edges.size();
   // What comes straight back is a self-loop, which makes a plain queue's factors exact.
   double pivot = std::max(leak, kLeastLeak) + upper_.adjacent[node];
   if (lower_.adjacent[node] > 0) pivot += lower_.adjacent[node] * (1.0 - upper_.adjacent[node - 1]);
@@ -145,7 +149,8 @@ void Krylov::sweep_up(auto source, std::span<double> result, auto done) {
 }
 
 void Krylov::multiply(std::span<const double> x, std::span<double> product, Meter& meter) {
-  meter.spend(static_cast<double>(lower_.edges.size() + upper_.edges.size() + 2 * x.size()));
+  meter.spend(static_cast<double>(lower_.offsets.back() +
+                                  (preconditioned_ ? upper_.offsets.back() : 0) + 2 * x.size()));
   if (!preconditioned_) {
     const double mean = less_mean_ ? mean_of(x) : 0;
     for (Node i = 0; i < x.size(); ++i) {

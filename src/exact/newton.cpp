@@ -153,7 +153,7 @@ class Newton {
       last_error = error;
       // There is no use in knowing the values of a policy much better than it is known itself.
       const double tolerance = changed == 0 ? 1e-6 : 1000 * changed < model_.states() ? 1e-3 : 0.05;
-      take_step(std::max(tolerance, error > enough ? 0.1 * enough / error : 0));
+      take_step(std::max(tolerance, error > enough && idle == 0 ? 0.1 * enough / error : 0));
     }
     return false;
   }

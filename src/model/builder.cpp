@@ -13,6 +13,7 @@
 namespace qtab {
 namespace {
 
+constexpr std::size_t kManyEffects = 1 << 15;
 constexpr double kSumTolerance = 1e-6;
 // Sums this close to 1 are left alone, so that a model that is rebuilt keeps its bits.
 constexpr double kRoundingError = 1e-12;
@@ -107,6 +108,10 @@ std::uint32_t ModelBuilder::effect_index(const Effect& effect) {
   bound = std::max(bound, effect.reward);
   model_.names_goals_ |= effect.goal;
   model_.noisy_ |= effect.noise > 0;
+  // Where outcomes share little, this spares copying most of the model several times over.
+  if (effects.size() == kManyEffects)
+    reserve_huge(effects,
+                 model_.outcomes_.capacity() / model_.outcomes_.size() * kManyEffects * 5 / 4);
   effects.push_back(effect);
   return recent = effects.size() - 1;
 }

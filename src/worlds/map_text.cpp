@@ -70,7 +70,7 @@ class MapParser {
     const std::string_view rest = text_.substr(offset, kLongestTile);
     // NumPy saves a map of numbers as 2.000000000000000000e+00.
     const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789+-.e"));
-    const bool decimal = tiles_['.'] == 0 && digits.find('.') != digits.npos;
+    const bool decimal = tiles_['.'] == 0 && digits.find_first_of(".+", 1) != digits.npos;
     for (const auto& [typed, meant] : alphabet_) {
       if (decimal && parse_whole(typed) && parse_whole(typed) == parse_whole(digits))
         return {meant, digits.size()};

@@ -60,8 +60,8 @@ std::optional<std::int64_t> parse_whole(std::string_view text) {
   constexpr std::uint64_t kLargest = 1ULL << 53;
   if (const auto index = parse_index(text); index && *index < kLargest) return *index;
   if (text.find_first_not_of("0123456789+-.e") != text.npos) return std::nullopt;
-  // Without a point, 1e5 may as well be a name.
-  if (text.find('e') != text.npos && text.find('.') == text.npos) return std::nullopt;
+  // Without a point or a sign, 1e5 may as well be a name.
+  if (text.find('e') != text.npos && text.find_first_of(".+") == text.npos) return std::nullopt;
   const double number = parse_number(text).value_or(NAN);
   if (!(std::abs(number) < kLargest) || number != std::floor(number)) return std::nullopt;
   return static_cast<std::int64_t>(number);

@@ -85,6 +85,13 @@ def test_a_bad_row_is_refused_with_its_line_and_cause(qtab, write, text, words):
     assert words in qtab.refusal("solve", write("log.csv", text))
 
 
+def test_a_slip_in_a_label_is_pointed_out(qtab, write):
+    (warning,) = qtab.json("solve", write("log.csv", LOG.replace("park,rest", "Park,rest")))[
+        "warnings"
+    ]
+    assert warning["code"] == "labels-alike" and "'park' and 'Park'" in warning["message"]
+
+
 def test_a_model_starts_in_its_first_row_and_ends_where_it_has_none(qtab, write):
     name = write(
         "model.csv",
@@ -147,6 +154,7 @@ TABLES = {
     "npy of 16 bits, big-endian, as a grid": npy(Q.astype(">f2").reshape(1, 3, 4)),
     "safetensors": safetensors.numpy.save({"weights": Q.astype(np.float32)}),
     "lists": json.dumps(Q.tolist()),
+    "in a fence": f"```json\n// learned\n{Q.tolist()}\n```\n",
     "by state": json.dumps(dict(enumerate(Q.tolist())), indent=2),
     "by state and action": FRAME.to_json(orient="index"),
     "by action and state": FRAME.iloc[:, ::-1].to_json(),
@@ -204,7 +212,7 @@ def test_a_bad_table_is_refused_and_a_pickle_is_never_opened(qtab, write, tmp_pa
         "right right left\n",
         "action\n2.0\n2.0\n0\n",
         ",0\n0,2\n1,2\n2,0\n",
-        "State;Action\n1;RIGHT\n0;right\n",
+        "My policy\n\nState;Action\n1;RIGHT\n0;right\n",
         "state,action,probability\n0,right,1\n1,right,1\n",
         "0,0,1,0\n0,0,1,0\n1,0,0,0\n",
         "state,right,left,up,down\n0,1,0,0,0\n1,1,0,0,0\n2,0,1,0,0\n",

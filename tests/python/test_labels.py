@@ -138,7 +138,7 @@ def test_labels_survive_saving_as_data(command):
         "3",
     ]
     with open("page.html") as page, open("q.csv") as table:
-        assert "&lt;b&gt;" in page.read() and "\n'=1+1<b>," in table.read()
+        assert "=1+1&#60;b&#62;" in page.read() and "\n'=1+1<b>," in table.read()
     assert command("eval world.json --q q.csv")["gap"] == 0
 
 

@@ -179,6 +179,17 @@ def test_large_worlds_agree_with_direct_solves(kind):
     close(improved - best.gains, best.values)
 
 
+def test_a_large_forest_has_the_gain_and_bias_of_its_short_cycle():
+    """A forest: cutting at age 1 earns 1 in each 1 + 1 / 0.9 steps."""
+    ages = np.arange(100_000)
+    to_bare = scipy.sparse.csr_matrix((np.ones(len(ages)), (ages, 0 * ages)), (len(ages),) * 2)
+    older = scipy.sparse.csr_matrix((np.ones(len(ages)), (ages, np.minimum(ages + 1, ages[-1]))))
+    rewards = np.column_stack([4.0 * (ages == ages[-1]), ages > 0])
+    forest = qtab.Model.from_arrays([0.1 * to_bare + 0.9 * older, to_bare], rewards)
+    best = qtab.solve(forest, average=True)
+    close([best.gain, *best.values[:2]], np.array([9, -90 / 19, 100 / 19]) / 19)
+
+
 def test_a_large_world_is_not_solved_until_its_gap_is_read(monkeypatch):
     states = 6000
     ring = scipy.sparse.eye(states, k=1) + scipy.sparse.eye(states, k=1 - states)

@@ -29,7 +29,7 @@ class LiteralParser {
 
   /// The next character that is no space, or 0 at the end.
   char peek() {
-    at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
+    at_ = text_.size() - without_remarks(text_.substr(at_)).size();
     return at_ < text_.size() ? text_[at_] : '\0';
   }
 
@@ -87,6 +87,14 @@ class LiteralParser {
 };
 
 }  // namespace
+
+std::string_view without_remarks(std::string_view text) {
+  while (true) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+    if (!text.starts_with('#') && !text.starts_with("//") && !text.starts_with("```")) return text;
+    text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
+  }
+}
 
 std::string Literal::name() const {
   if (kind == Kind::kString) {

@@ -21,6 +21,9 @@ struct Literal {
   const Literal* find(std::string_view key) const;
 };
 
+/// From the first thing that is no space, comment or Markdown fence.
+std::string_view without_remarks(std::string_view text);
+
 /// Nothing is run: of a call such as `array([1, 2], dtype=float32)`, only the data counts. Throws
 /// `PlacedError`.
 Literal parse_literal(std::string_view text);

@@ -208,10 +208,10 @@ class LiteralTable {
 
 std::optional<NumberArray> parse_literal_table(std::string_view text, const World& world,
                                                const char* key) {
-  const std::string_view content = trim(text);
+  const std::string_view content = without_remarks(text);
   const bool is_call = content.starts_with("array(") || content.starts_with("defaultdict(") ||
                        content.starts_with("tensor(");
-  const bool is_list = content.starts_with('[') && content.ends_with(']');
+  const bool is_list = content.starts_with('[') && trim(content, " \t\r\n`").ends_with(']');
   if (!content.starts_with('{') && !content.starts_with("[[") && !is_list && !is_call)
     return std::nullopt;
   const Literal whole = parse_literal(text);

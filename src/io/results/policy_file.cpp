@@ -28,11 +28,19 @@ class PolicyCsv {
   /// Nothing if it is a table of probabilities.
   std::optional<NumberArray> parse() {
     if (csv_.lines().empty()) throw InputError("it is empty");
-    csv_.split_like(csv_.lines()[0]);
-    const CsvRow header = csv_.split(csv_.lines()[0]);
-    if (const auto action = column(header, {"action", "policy"}); action || header.size() == 1) {
-      return by_rows(header, action);
+    constexpr std::size_t kMostTitles = 8;
+    for (std::size_t line = 0; line < std::min(csv_.lines().size(), kMostTitles); ++line) {
+      csv_.split_like(csv_.lines()[line]);
+      const CsvRow titles = csv_.split(csv_.lines()[line]);
+      const auto action = column(titles, {"action", "policy"});
+      const bool heads = line == 0 && (csv_.delimiter() != ' ' || titles.size() == 1);
+      if (action && (heads || column(titles, {"state"}))) return by_rows(titles, action, line + 1);
     }
+    csv_.split_like(csv_.lines().back());
+    const CsvRow header = csv_.split(csv_.lines()[0]);
+    // pandas heads a lone column 0.
+    if (csv_.split(csv_.lines().back()).size() == 1)
+      return by_rows(header, {}, csv_.lines().size() == model_.states() + 1 ? 1 : 0);
     // Actions laid out in a line, or like the map.
     std::vector<CsvCell> cells;
     for (const std::string_view line : csv_.lines()) {
@@ -41,7 +49,7 @@ class PolicyCsv {
       if (cells.size() > model_.states()) break;
     }
     const bool indexed = header.size() == 2 && header[0].text.empty();
-    if (indexed && model_.actions() > 1) return by_rows(header, 1);
+    if (indexed && model_.actions() > 1) return by_rows(header, 1, 1);
     if (cells.size() != model_.states()) return std::nullopt;
     NumberArray array{{cells.size()}, {}};
     for (const CsvCell& cell : cells) array.numbers.push_back(action_in(cell));
@@ -83,7 +91,8 @@ class PolicyCsv {
     return step * model_.states() + *state;
   }
 
-  NumberArray by_rows(const CsvRow& header, std::optional<std::size_t> action_column) const {
+  NumberArray by_rows(const CsvRow& header, std::optional<std::size_t> action_column,
+                      std::size_t first) const {
     auto state_column = column(header, {"state"});
     if (!state_column && action_column > 0U && header[0].text.empty()) state_column = 0;
     const auto step_column = column(header, {"step"});
@@ -94,8 +103,6 @@ class PolicyCsv {
     if (array.shape[0] * model_.states() * width > kMaxPairs)
       throw InputError("the policy is too large");
     array.numbers.assign(array.shape[0] * model_.states() * width, NAN);
-    // pandas heads a lone column 0.
-    const std::size_t first = action_column || csv_.lines().size() == model_.states() + 1 ? 1 : 0;
     std::size_t position = 0;
     for (const std::string_view line : std::span(csv_.lines()).subspan(first)) {
       CsvRow row = csv_.split(line);

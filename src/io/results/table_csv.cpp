@@ -156,7 +156,7 @@ std::vector<double> parse_table(std::string_view bytes, const std::string& name,
       return table_from(std::move(*array), world, false, warnings);
     const std::string_view text = text_of(bytes);
     if (auto array = parse_literal_table(text, world, "q")) {
-      return table_from(std::move(*array), world, !trim(text).starts_with('['), warnings);
+      return table_from(std::move(*array), world, text.find('{') != text.npos, warnings);
     }
     return parse_csv_table(text, world, warnings);
   } catch (const InputError& error) {
