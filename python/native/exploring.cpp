@@ -13,6 +13,22 @@ namespace {
 /// A world's states may be few and still have outcomes without end.
 constexpr std::size_t kOutcomesPerAllowedState = 50;
 
+/// And a state that holds its own history grows without end.
+constexpr std::size_t kBytesPerAllowedState = 250;
+
+/// Roughly, of the kinds of label that can grow. Deep nesting counts as past any limit.
+std::size_t bytes_in(PyObject* label, int depth) {
+  if (depth > 100) return std::size_t{1} << 48;
+  if (PyUnicode_Check(label) || PyBytes_Check(label)) return PyObject_Size(label);
+  if (PyFrozenSet_Check(label)) return 32 * PySet_Size(label);
+  std::size_t bytes = 0;
+  for (Py_ssize_t i = 0; PyTuple_Check(label) && i < PyTuple_GET_SIZE(label) && bytes >> 48 == 0;
+       ++i) {
+    bytes += sizeof(PyObject*) + bytes_in(PyTuple_GET_ITEM(label, i), depth + 1);
+  }
+  return bytes;
+}
+
 template <class... Arguments>
 nb::object call(nb::handle function, Arguments... given) {
   PyObject* arguments[] = {nullptr, given.ptr()...};
@@ -65,7 +81,7 @@ class Explorer {
 
  private:
   std::string shown(const LabelTable& table, std::size_t number) const {
-    return printable(name_of(table[number]).substr(0, 200));
+    return printable(name_of(table[number]).substr(0, 100));
   }
 
   std::string place(State state, Action action) const {
@@ -132,7 +148,7 @@ class Explorer {
              quote(nb::repr(outcome).c_str()));
     }
     PyObject** fields = PySequence_Fast_ITEMS(items);
-    const Effect effect{number_from(fields[0]), number_from(fields[2]), flag_from(fields[3])};
+    const Effect effect{number_from(fields[0]), number_from(fields[2]), terminated_in(fields[3])};
     if (++given_ > kOutcomesPerAllowedState * max_states_) refuse_size("outcomes", given_ - 1);
     if (effect.probability == 0) return;
     const std::size_t known = states_.size();
@@ -140,10 +156,22 @@ class Explorer {
     if (effect.terminated) to_endings_.emplace_back(added_, number_in(endings_, fields[1]));
     if (next == known) {
       if (known >= max_states_) refuse_size("states", known);
+      label_bytes_ += bytes_in(fields[1], 0);
+      if (label_bytes_ > kBytesPerAllowedState * max_states_)
+        refuse_size("bytes in its states' labels", kBytesPerAllowedState * max_states_);
       builder_.resize(known + 1, stride_);
     }
     builder_.add(state_, action_, next, effect);
     ++added_;
+  }
+
+  /// Anything but a flag here is more likely a reward in the wrong place.
+  bool terminated_in(PyObject* field) const {
+    if (PyBool_Check(field)) return field == Py_True;
+    const double number = PyNumber_Check(field) != 0 ? number_from(field) : -1;
+    if (number != 0 && number != 1)
+      refuse("terminated must be True or False, not " + quote(nb::repr(field).c_str()));
+    return number == 1;
   }
 
   std::uint32_t number_in(LabelTable& table, PyObject* label) const {
@@ -181,6 +209,7 @@ class Explorer {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> to_endings_;
   State state_ = 0;
   Action action_ = kNoAction;
+  std::size_t label_bytes_ = 0;
   std::size_t given_ = 0;
   std::size_t added_ = 0;
 };

@@ -35,7 +35,8 @@ bool append_word(PyObject* label, std::string& name) {
     return std::isalnum(letter) != 0 || letter == '_';
   };
   return std::ssize(name) == PyUnicode_GET_LENGTH(label) && name[0] > '9' && name != "True" &&
-         name != "False" && name != "None" && std::all_of(name.begin(), name.end(), is_plain);
+         name != "False" && name != "None" && name != "inf" &&
+         std::all_of(name.begin(), name.end(), is_plain);
 }
 
 std::uint32_t hash_of(PyObject* label) {

@@ -6,6 +6,7 @@
 #include "labels.h"
 #include "qtab/io/results/action_labels.h"
 #include "qtab/io/results/agent_file.h"
+#include "qtab/io/results/policy_file.h"
 #include "qtab/io/worlds/open_world.h"
 #include "qtab/io/worlds/world_csv.h"
 #include "qtab/io/worlds/world_json.h"
@@ -203,6 +204,12 @@ void bind_worlds(nb::module_& module) {
       .def("state_names", [](const World& world) { return texts_of(world.state_names); })
       .def("action_names", [](const World& world) { return texts_of(world.action_names); })
       .def("label", label)
+      .def_rw("logged_steps", &World::logged_steps)
+      .def("listed_actions",
+           [](const World& world, std::vector<double> entries) {
+             settle_listed_actions(world, entries);
+             return array_of(std::move(entries));
+           })
       .def("counts",
            [](const World& world) {
              return world.log

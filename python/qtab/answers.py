@@ -109,6 +109,7 @@ class Solution(_Answer):
     """From a log: the policy's value in the real world, by rows that did not choose it."""
     logged: Estimate | None
     """The same for the policy behind the log."""
+    _gamma: float | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from functools import cache, partial
+from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
@@ -74,7 +75,11 @@ def _valued_fields(opened: Compiled, valued: _core.Valued, horizon: int | None) 
 
 
 def _solve_discounted(
-    opened: Compiled, asked: _core.Question, caution: float | None, progress: Progress
+    opened: Compiled,
+    asked: _core.Question,
+    gamma: float | None,
+    caution: float | None,
+    progress: Progress,
 ) -> Solution:
     solved = wait_for("Solving", progress, asked.solve_discounted)
     world, values = opened.model._world, solved.optimal_values()
@@ -102,6 +107,7 @@ def _solve_discounted(
         "gains": None,
         "_values": values[None],
         "_staged": False,
+        "_gamma": gamma,
         "_terms": opened.model._terms,
         "_page": lambda: limited().solution_report(appraised()),
     }
@@ -147,7 +153,7 @@ def solve(
     if caution is not None or opened.model._world.has_log:
         asked = wait_for("Weighing the log", progress is True, partial(asked.cautious, caution))
     if asked.discounted:
-        solution = _solve_discounted(opened, asked, caution, progress)
+        solution = _solve_discounted(opened, asked, gamma, caution, progress)
         if solution.q.size <= _FEW_PAIRS:
             _ = solution.warnings  # They cost little here, and should be heard at once.
         return solution
@@ -158,6 +164,7 @@ def solve(
         "warnings": _announced(diagnoses(best.warnings())),
         "estimate": None,
         "logged": None,
+        "_gamma": None if average else gamma,
         "_page": partial(best.report, None),
     }
     if horizon is not None:
@@ -265,6 +272,13 @@ def _policy_numbers(opened: Compiled | Stepped, policy: Any, horizon: int | None
     ):
         return translated(policy.policy, policy._terms, terms)
 
+    if (
+        isinstance(opened, Compiled)
+        and isinstance(policy, list | tuple)
+        and all(isinstance(entry, Real) for entry in policy)
+    ):
+        return opened.model._world.listed_actions([float(entry) for entry in policy])
+
     def acting() -> Any:
         return (
             opened.model.allowed.any(axis=1)
@@ -310,6 +324,7 @@ def evaluate(
 
     In a table, an action worth -inf is chosen only if there is no other. A run or an agent stands
     for its table, and brings its own `gamma` (else 0.99); a run also its `action_mask` and `key`.
+    A `Solution` brings its `gamma` too.
 
     The figures are exact in a model. A stepped environment gets `eval_episodes` rollouts from
     `seed`. The other keywords are those of `solve` and `train`.
@@ -325,6 +340,13 @@ def evaluate(
     learned = q if isinstance(q, Run | Agent) else policy
     if isinstance(learned, Run | Agent) and gamma is None and horizon is None and not average:
         gamma = learned.settings["gamma"]
+    if (
+        isinstance(policy, Solution)
+        and gamma is None
+        and not average
+        and policy._staged == (horizon is not None)
+    ):
+        gamma = policy._gamma
     if isinstance(q, Run) and action_mask is None:
         action_mask = is_env(world) and q._spaces.masked
     spaces = None

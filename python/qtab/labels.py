@@ -53,6 +53,8 @@ def _data(node: ast.expr) -> Hashable:
 
 def label_of(name: str) -> Hashable:
     """The plain value of that name, and for any other the name itself."""
+    if name in ("inf", "-inf"):
+        return float(name)
     if not name.startswith(_LITERAL_OPENINGS):
         return name
     try:
@@ -73,6 +75,10 @@ class Keys:
     key: Key
     labels: list[Any] = field(default_factory=list)
     recall: Callable[[Any], int | None] | None = None
+
+    def __post_init__(self) -> None:
+        if not callable(self.key):
+            raise InputError(f"key must be a function of the observation, not {self.key!r}")
 
 
 class Labels:

@@ -175,6 +175,10 @@ class Model:
             max_states: It stops with an error past this many states, or 50 times as many outcomes.
         """
         listed = isinstance(actions, Iterable)
+        if isinstance(actions, str | bytes) or not (listed or callable(actions)):
+            raise InputError(
+                f"actions must be a list, or a function that gives one, not {actions!r}"
+            )
         labels: list[Any] = []
         _core.number_labels(list(actions) if isinstance(actions, Iterable) else [], labels)
         functions: Any = None if listed else actions, outcomes
@@ -206,13 +210,18 @@ class Model:
             max_steps: The world's own step limit.
             columns: In place of the first two, what `to_arrays` gives.
         """
-        known = () if transitions is not None else (*arrays.OUTCOME_COLUMNS, "states", "actions")
+        known = (
+            ()
+            if transitions is not None
+            else (*arrays.OUTCOME_COLUMNS, "states", "actions", "logged_steps")
+        )
         if unknown := [name for name in columns if name not in known]:
             raise TypeError(f"from_arrays() got an unexpected keyword argument {unknown[0]!r}")
         if transitions is None or rewards is None:
             world = arrays.world_from_outcomes(columns, start, max_steps)
             labels = list(columns.get("states", ())), list(columns.get("actions", ()))
             world.label(*labels)
+            world.logged_steps = count_of("logged_steps", columns.get("logged_steps", 0), 0)
             return cls._labelled(world, *labels)
         return cls._of(
             arrays.world_from_matrices(transitions, rewards, start, terminal, goals, max_steps)
@@ -329,16 +338,21 @@ class Model:
 
         `state`, `action`, `next_state`, `probability`, `reward`, `terminated`, `goal` and
         `reward_noise` have an entry for each outcome, by number. The rest are `start`, `max_steps`
-        (None unless the world has its own), `states` and `actions`.
+        (None unless the world has its own), `states` and `actions`. Of a log it keeps only the
+        estimate, and the number of `logged_steps`.
         """
         kinds = [np.int64] * 3 + [np.float64] * 2 + [np.bool_] * 2 + [np.float64]
         rows = zip(arrays.OUTCOME_COLUMNS, self._world.outcome_rows().T, kinds, strict=True)
-        return {name: column.astype(kind) for name, column, kind in rows} | {
-            "start": self.start,
-            "max_steps": self._world.own_step_limit,
-            "states": self.states,
-            "actions": self.actions,
-        }
+        return (
+            {name: column.astype(kind) for name, column, kind in rows}
+            | {
+                "start": self.start,
+                "max_steps": self._world.own_step_limit,
+                "states": self.states,
+                "actions": self.actions,
+            }
+            | ({"logged_steps": steps} if (steps := self._world.logged_steps) else {})
+        )
 
     def save(self, path: Path) -> None:
         """Writes a JSON world, which the command opens too if its name ends in `.json`."""

@@ -125,6 +125,8 @@ def policy_array(
     """For the engine's `policy_from`. A NumPy array holds numbers, and any other form labels."""
     if hasattr(policy, "columns"):
         return _from_frame(terms, policy) if "action" in policy else table_array(terms, policy)
+    if hasattr(policy, "__missing__"):
+        return _from_function(terms, acting(), policy.copy().__getitem__, None)
     if hasattr(policy, "items"):
         return _by_state(terms, ((terms.row_of(state), choice) for state, choice in policy.items()))
     if callable(policy):

@@ -79,8 +79,8 @@ class Terms:
 
         def column(space: Space | Labels, numbers: NDArray[Any]) -> pandas.Series[Any]:
             labels = np.fromiter([*space.labels, None], dtype=object)[numbers.ravel()]
-            series = pandas.Series(labels)
-            return series if (numbers < 0).any() else series.infer_objects()
+            series = pandas.Series(labels, dtype=object)
+            return series if series.isna().any() else series.infer_objects()
 
         shape = next(iter(figures.values())).shape
         places = np.indices(shape)

@@ -57,6 +57,7 @@ Assessment assess_table(const World& world, std::span<const double> q, double ga
                         max_steps, effort, visits);
   }
   Assessment assessment{evaluate(world.model, q, gamma, max_steps, effort, visits), {}};
+  assessment.estimated = world.logged_steps > 0;
   assessment.warnings = diagnose_policy(world, assessment, gamma, max_steps, effort);
   if (auto ties = tied_actions(world.model, q, assessment, gamma, max_steps, effort))
     assessment.warnings.push_back(std::move(*ties));
@@ -76,6 +77,7 @@ Assessment assess_policy(const World& world, const Valuation& valued, std::uint6
                          const Effort& effort, const Effort& for_optimum) {
   const auto trusted = world_for(world, valued.policy, valued.objective, effort.stop);
   Assessment assessment{evaluate(trusted->model, valued, max_steps, effort, for_optimum), {}};
+  assessment.estimated = world.logged_steps > 0;
   assessment.warnings =
       diagnose_policy(*trusted, assessment, valued.objective.discount(), max_steps, effort);
   return assessment;

@@ -338,6 +338,7 @@ Assessment assess(const Run& run, const Effort& effort) {
   Assessment assessment{evaluate(run.world->model, run.q(), run.settings.gamma,
                                  *run.settings.max_steps, effort, run.state.visits),
                         {}};
+  assessment.estimated = run.world->logged_steps > 0;
   assessment.warnings = diagnose(run, assessment, effort);
   return assessment;
 }

@@ -79,6 +79,20 @@ std::vector<double> logged_starts(Log& log, const std::vector<bool>& acted_in) {
   return starts;
 }
 
+/// A log with no flags shows an ending as a state that it never acts in. One that is entered only
+/// once or twice may be where the log was cut off instead, unless nearly all episodes end so.
+void infer_endings(std::span<LoggedStep> steps, const std::vector<bool>& acted_in,
+                   std::size_t episodes) {
+  std::vector<std::uint32_t> entries(acted_in.size());
+  std::size_t all = 0;
+  for (const LoggedStep& step : steps) {
+    if (step.terminated) return;
+    if (!step.truncated && !acted_in[step.next]) ++entries[step.next], ++all;
+  }
+  const std::uint32_t enough = episodes > 1 && 10 * all >= 9 * episodes ? 1 : 3;
+  for (LoggedStep& step : steps) step.terminated = entries[step.next] >= enough;
+}
+
 void sort_by_pair(std::vector<LoggedStep>& steps, std::size_t states) {
   std::vector<std::uint32_t> ends(states + 1);
   for (const LoggedStep& step : steps) ++ends[step.state + 1];
@@ -126,18 +140,18 @@ EstimatedModel estimate_model(ModelFrame frame, Log& log) {
   log.starts_seen = 0;
   if (frame.starts.empty()) frame.starts = logged_starts(log, acted_in);
   log.episode_of = {};
+  std::vector<bool> dead_end(frame.states);
+  for (const LoggedStep& step : log.steps) {
+    if (!step.terminated && !acted_in[step.next]) dead_end[step.next] = true;
+  }
+  infer_endings(log.steps, acted_in, log.starts_seen);
   sort_by_pair(log.steps, frame.states);
 
   ModelBuilder builder(frame.states, frame.actions);
-  std::vector<bool> dead_end(frame.states);
   std::vector<LoggedStep> closed;
   for_each_run<true>(log.steps, [&](std::span<const LoggedStep> steps) {
     closed.assign(steps.begin(), steps.end());
-    for (LoggedStep& step : closed) {
-      if (step.terminated || acted_in[step.next]) continue;
-      step.terminated = true;
-      dead_end[step.next] = true;
-    }
+    for (LoggedStep& step : closed) step.terminated |= !acted_in[step.next];
     add_pooled(builder, steps[0].action, closed);
   });
   return {framed(std::move(builder), frame),

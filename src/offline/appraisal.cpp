@@ -66,57 +66,56 @@ class Appraiser {
   }
 
   Estimate estimate() {
-    // A lost step is worth what most are, which a first pass finds.
+    // All of the policy's steps show best how values vary. A lost step is worth what most are.
     const Targets blank(world_, gamma_, {});
-    const auto is_lost = [&](const LoggedStep& step) { return blank.is_lost(step); };
-    Model chain = value_chain(blank, 0);
-    if (std::isfinite(found_.value) && std::any_of(steps_.begin(), steps_.end(), is_lost)) {
-      chain = value_chain(blank, gamma_ * Targets(world_, gamma_, found_.values).of_states.middle);
-    }
-    const double margin = std::isfinite(found_.value) ? margin_in(chain) : kUnknown;
+    Valuation rough = evaluate(chain(blank, 0, false), {}, {gamma_}, {.stop = stop_});
+    if (!std::isfinite(rough.value)) return {};
+    // At γ = 1, states that the policy never comes to may have no value.
+    for (double& value : rough.values) value = std::isfinite(value) ? value : rough.value;
+    const Targets targets(world_, gamma_, rough.values);
+    const Model judging = chain(blank, gamma_ * targets.of_states.middle, !policy_.empty());
+    const double mean = evaluate(judging, {}, {gamma_}, {.stop = stop_}).value;
+    const double margin = std::isfinite(mean)
+                              ? margin_of(targets, rough, occupancy(judging, gamma_, stop_))
+                              : kUnknown;
     // No policy earns beyond the log's own rewards, paid for ever.
     const double least = lowest_ >= 0 ? 0 : lowest_ / (1 - gamma_);
     const double most = highest_ <= 0 ? 0 : highest_ / (1 - gamma_);
-    const Estimate interval{found_.value, std::max(found_.value - margin, least),
-                            std::min(found_.value + margin, most)};
+    const Estimate interval{mean, std::max(mean - margin, least), std::min(mean + margin, most)};
     const bool says_nothing = interval.low == least && interval.high == most;
     return margin > 0 && !says_nothing ? interval : Estimate();
   }
 
  private:
-  void select(Steps of_state, std::vector<LoggedStep>& chosen) {
+  void select(Steps of_state, bool held_out, std::vector<LoggedStep>& chosen) {
     Testimony& found = testimony_[of_state[0].state] = {of_state};
     for_each_run<true>(policy_.empty() ? Steps() : of_state, [&](Steps of_pair) {
       if (of_pair[0].action == policy_[of_pair[0].state]) found.steps = of_pair;
     });
     for (std::size_t i = 0; i < found.steps.size(); ++i) {
-      if (policy_.empty() || is_held_out(found.steps, i)) chosen.push_back(found.steps[i]);
+      if (!held_out || is_held_out(found.steps, i)) chosen.push_back(found.steps[i]);
     }
     found.judges = chosen.size();
     if (chosen.empty()) chosen.assign(found.steps.begin(), found.steps.end());
   }
 
-  Model value_chain(const Targets& blank, double lost_value) {
-    Model chain = chain_of(world_, blank, lost_value,
-                           [&](Steps steps, auto& chosen) { select(steps, chosen); });
-    found_ = evaluate(chain, {}, {gamma_}, {.stop = stop_});
-    // At γ = 1, states that the policy never comes to may have no value.
-    for (double& value : found_.values) value = std::isfinite(value) ? value : found_.value;
-    return chain;
+  Model chain(const Targets& blank, double lost_value, bool held_out) {
+    return chain_of(world_, blank, lost_value,
+                    [&](Steps steps, auto& chosen) { select(steps, held_out, chosen); });
   }
 
   /// Half the interval's width; unknown if the policy often goes where no step can judge it.
-  double margin_in(const Model& chain) const {
+  double margin_of(const Targets& targets, const Valuation& rough,
+                   const std::vector<double>& visits) const {
     constexpr double kMostUnjudged = 0.2;
     constexpr double kErrors = 2.2;  // Over 1.96, since a value is not linear in the steps.
-    const Targets targets(world_, gamma_, found_.values);
-    const double usual = policy_.empty() ? targets.usual_variance<false>(steps_)
-                                         : targets.usual_variance<true>(steps_);
+    const Noise noise =
+        policy_.empty() ? targets.noise<false>(steps_) : targets.noise<true>(steps_);
+    const double freak = std::max(noise.freak_loss, noise.freak_gain);
     // About how far from the others an outcome may be that the log has yet to show.
     const double range =
         std::max(targets.of_steps.high - targets.of_steps.low, std::max(highest_, -lowest_) / 4);
-    const double surprise = novelty(world_) * range * range;
-    const std::vector<double> visits = occupancy(chain, gamma_, stop_);
+    const double surprise = novelty(world_) / 4 * range * range;
     double variance = 0;
     double doubt = 0;  // Errors that may all lean one way.
     double unjudged = 0;
@@ -124,20 +123,20 @@ class Appraiser {
       const auto& [steps, judges] = testimony_[state];
       if (visits[state] == 0) continue;
       const auto tries = static_cast<double>(steps.size());
-      const double spread = targets.variance(steps, usual) + surprise / tries;
-      variance +=
-          visits[state] * visits[state] * spread / std::max(static_cast<double>(judges), 1.0);
+      const double spread = targets.variance(steps, noise.variance) + surprise / tries;
+      const double count = std::max(static_cast<double>(judges), 1.0);
+      variance += visits[state] * visits[state] * (spread + freak * freak / count) / count;
       for (const LoggedStep& step : steps)
         doubt += targets.is_lost(step) ? visits[state] * range / tries : 0;
       if (judges > 0) continue;
       unjudged += visits[state];
-      doubt += visits[state] * std::sqrt(spread) / 2;
+      doubt += visits[state] * std::sqrt(spread) / 4;
     }
     if (unjudged > kMostUnjudged * std::accumulate(visits.begin(), visits.end(), 0.0))
       return kUnknown;
     const auto episodes = static_cast<double>(world_.log->starts_seen);
-    for (const Start& start : episodes > 0 ? chain.starts() : std::span<const Start>()) {
-      const double difference = found_.values[start.state] - found_.value;
+    for (const Start& start : episodes > 0 ? world_.model.starts() : std::span<const Start>()) {
+      const double difference = rough.values[start.state] - rough.value;
       variance += start.probability * difference * difference / episodes;
     }
     return kErrors * std::sqrt(variance) + doubt;
@@ -151,7 +150,6 @@ class Appraiser {
   double lowest_ = kMaxMagnitude;
   double highest_ = -kMaxMagnitude;
   std::vector<Testimony> testimony_;
-  Valuation found_;
 };
 
 }  // namespace

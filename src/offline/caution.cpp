@@ -52,9 +52,10 @@ class Chooser {
  private:
   Model pessimistic_model(std::span<const double> values) const {
     const Targets targets(world_, objective_.discount(), values);
+    const Noise noise = targets.noise<true>(steps_);
     // Never quite 0, so that where the log shows no reward, the most tried action wins.
-    const double usual = std::max(targets.usual_variance<true>(steps_), 1e-200);
-    const double unseen = caution_ * novelty(world_);
+    const double usual = std::max(noise.variance, 1e-200);
+    const double unseen = 2 * caution_ * novelty(world_);
     ModelBuilder builder = builder_like(world_.model, world_.model.actions());
     std::vector<Steps> tried;
     std::vector<double> errors;
@@ -69,13 +70,15 @@ class Chooser {
       });
       std::erase_if(tried, [&](Steps steps) { return is_thin(steps.size(), most_tries); });
       for (const Steps steps : tried) {
-        errors.push_back(std::sqrt(targets.variance(steps, usual) / double(steps.size())));
+        const auto tries = static_cast<double>(steps.size());
+        errors.push_back(std::sqrt(targets.variance(steps, usual) / tries) +
+                         noise.freak_loss / tries);
       }
       // Only the doubt beyond the best-known action's is charged. Otherwise charges would add up
       // along an episode, and ending it early would look safest.
       const double least = *std::min_element(errors.begin(), errors.end());
-      // About how many errors the luckiest of this many actions is ahead by.
-      const double luck = caution_ * std::sqrt(1.4 * double(std::bit_width(tried.size() - 1)));
+      // Somewhat more errors than the luckiest of this many actions is ahead by.
+      const double luck = caution_ * std::sqrt(3.0 * double(std::bit_width(tried.size() - 1)));
       for (std::size_t i = 0; i < tried.size(); ++i) {
         const State state = of_state[0].state;
         const double charge = luck * (errors[i] - least);
@@ -181,7 +184,8 @@ std::shared_ptr<const World> cautious(std::shared_ptr<const World> world,
                 world->state_names,
                 world->action_names,
                 world->labelled,
-                world->logged_steps};
+                world->logged_steps,
+                world->notes};
   if (caution) {
     // As an option, it is part of any command that repeats the work.
     std::erase_if(trusted.options, [](const auto& option) { return option.first == "caution"; });

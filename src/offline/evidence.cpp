@@ -80,19 +80,33 @@ double Targets::variance(Steps steps, double usual) const {
 }
 
 template <bool kByAction>
-double Targets::usual_variance(Steps steps) const {
+Noise Targets::noise(Steps steps) const {
   // One step's worth of the targets' whole spread stands in where no pair was tried twice.
   double sum = (of_steps.high - of_steps.low) * (of_steps.high - of_steps.low) / 4;
   double freedom = 1;
+  double lowest = 0;
+  double highest = 0;
   for_each_run<kByAction>(steps, [&](Steps run) {
     sum += squares(run);
     freedom += static_cast<double>(run.size()) - 1;
+    double mean = 0;
+    for (const LoggedStep& step : run) mean += step.reward;
+    mean /= static_cast<double>(run.size());
+    for (const LoggedStep& step : run) {
+      lowest = std::min(lowest, step.reward - mean);
+      highest = std::max(highest, step.reward - mean);
+    }
   });
-  return sum / freedom;
+  const double variance = sum / freedom;
+  // Normal noise hardly ever passes five deviations.
+  const auto beyond = [&](double size) {
+    return std::sqrt(std::max(size * size - 25 * variance, 0.0));
+  };
+  return {variance, beyond(lowest), beyond(highest)};
 }
 
-template double Targets::usual_variance<false>(Steps) const;
-template double Targets::usual_variance<true>(Steps) const;
+template Noise Targets::noise<false>(Steps) const;
+template Noise Targets::noise<true>(Steps) const;
 
 double novelty(const World& world) {
   double found = 1;

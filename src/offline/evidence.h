@@ -22,6 +22,15 @@ double caution_for(const World& world, std::optional<double> given);
 /// Given its pair, each step is a draw of its own, so episodes need not stay together.
 bool is_held_out(Steps of_pair, std::size_t index);
 
+/// How steps differ from the others of their state, or of their pair.
+struct Noise {
+  double variance = 0;
+  /// The largest differences in reward, beyond what that variance explains. Such a thing may also
+  /// befall a pair that has not yet shown it.
+  double freak_loss = 0;
+  double freak_gain = 0;
+};
+
 /// What each step earned with all that followed, r + γ V(s′), under some values.
 class Targets {
  public:
@@ -34,9 +43,8 @@ class Targets {
 
   /// The variance of these steps' targets. Where they are few, it leans on that of the others.
   double variance(Steps steps, double usual) const;
-  /// The mean variance within the runs of steps that share a state, or a pair.
   template <bool kByAction>
-  double usual_variance(Steps steps) const;
+  Noise noise(Steps steps) const;
 
   /// Values that only a twentieth of the log's steps fall below, or rise above.
   struct Spread {

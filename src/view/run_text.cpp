@@ -43,7 +43,9 @@ std::string world_heading(const World& world, const Palette& palette) {
       "({}, {}{})", counted(world.model.states(), "state"),
       counted(world.model.actions(), "action"),
       world.logged_steps > 0 ? ", estimated from " + counted(world.logged_steps, "step") : ""));
-  return flowed("World     ", words);
+  std::string text = flowed("World     ", words);
+  for (const std::string& note : world.notes) text += paragraph("          ", note);
+  return text;
 }
 
 std::string run_heading(const Run& run, const Palette& palette) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "qtab/exact/effort.h"
 #include "qtab/view/policy_text.h"
@@ -46,14 +47,22 @@ std::vector<State> acting_states(const World& world, std::size_t most, bool ever
 std::string table_text(const World& world, std::span<const double> q, std::span<const State> states,
                        const std::function<bool(std::size_t pair)>& marked) {
   const Model& model = world.model;
-  const auto actions = static_cast<Action>(model.actions());
+  std::vector<Action> actions(model.actions());
+  std::iota(actions.begin(), actions.end(), 0);
+  // A file's action numbers may have gaps.
+  std::erase_if(actions, [&](Action action) {
+    for (State state = 0; state < model.states(); ++state) {
+      if (model.allowed(state, action)) return false;
+    }
+    return world.action_names.empty();
+  });
   std::vector<std::vector<std::string>> rows = {{"state"}};
-  for (Action action = 0; action < actions; ++action) {
+  for (const Action action : actions) {
     rows[0].push_back(printable(world.action_name(action)) + (marked ? " " : ""));
   }
   for (const State state : states) {
     auto& row = rows.emplace_back(1, printable(world.state_name(state)));
-    for (Action action = 0; action < actions; ++action) {
+    for (const Action action : actions) {
       const std::size_t pair = model.pair(state, action);
       row.push_back((model.allowed(state, action) ? number_text(q[pair]) : "—") + (!marked ? ""
                                                                                    : marked(pair)

@@ -105,6 +105,11 @@ std::string valuation_sentence(const World& world, const Valuation& valuation) {
                 : "A state's bias is all that starting there earns beyond its gain.";
     if (gains_differ(valuation)) words += " The gain depends on where one starts.";
   }
+  if (const auto limit = world.model.own_step_limit();
+      limit && valuation.objective.horizon > limit) {
+    words = fmt::format("The horizon takes the place of the world's own limit of {}.",
+                        counted(*limit, "step"));
+  }
   const std::string estimated = estimate_sentence(world);
   return words + (words.empty() || estimated.empty() ? "" : " ") + estimated;
 }
@@ -121,7 +126,7 @@ std::pair<TextRows, std::string> valuation_rows(const World& world, const Valuat
   const std::vector<std::uint64_t> turns = turning_steps(world, valuation.policy, states);
   const std::vector<std::uint64_t> shown = thinned(turns, kMostStretches);
   if (shown.size() < turns.size())
-    left_out += left_out.empty() ? "some of the steps" : ", at some of the steps";
+    left_out += left_out.empty() ? "some steps are skipped" : "; some steps are skipped";
 
   TextRows rows = {{"state"}};
   for (const std::uint64_t step : shown) {
@@ -146,13 +151,17 @@ std::pair<TextRows, std::string> valuation_rows(const World& world, const Valuat
   return {rows, left_out};
 }
 
-std::string comparison_sentence(const Comparison& comparison) {
+std::string comparison_sentence(const World& world, const Comparison& comparison) {
   if (comparison.verdict == Verdict::kUnknown) return "The gap to the optimum is unknown.";
-  const bool by_bias =
-      comparison.own.objective.average && comparison.optimum == 0 && comparison.own.value == 0;
+  const bool average = comparison.own.objective.average;
+  const bool by_bias = average && comparison.optimum == 0 && comparison.own.value == 0;
   const std::string gap = std::isinf(comparison.gap) ? "unbounded" : percent_text(comparison.gap);
-  return fmt::format("Gap to the optimum{}: {}. Verdict: {} from the start.",
-                     by_bias ? ", by the bias" : "", gap, name_of(comparison.verdict));
+  return fmt::format("Gap to the {}{}: {}. Verdict: {} from the start.",
+                     world.logged_steps > 0 ? "cautious best in the estimated model" : "optimum",
+                     by_bias   ? ", by the bias"
+                     : average ? ", by the gain alone"
+                               : "",
+                     gap, name_of(comparison.verdict));
 }
 
 std::string valuation_table_text(const World& world, const Valuation& valuation,
@@ -162,8 +171,9 @@ std::string valuation_table_text(const World& world, const Valuation& valuation,
   std::string alignment(rows[0].size(), '<');
   alignment.back() = '>';
   if (gains_differ(valuation)) alignment[alignment.size() - 2] = '>';
-  return fmt::format("\n{}\n{}{}", palette(Ink::kBold, title), aligned(rows, alignment),
-                     left_out.empty() ? "" : fmt::format("  ({}; --json has all)\n", left_out));
+  return fmt::format(
+      "\n{}\n{}{}", palette(Ink::kBold, title), aligned(rows, alignment),
+      left_out.empty() ? "" : fmt::format("  ({}; --json and to_pandas() have all)\n", left_out));
 }
 
 std::string valuation_text(const World& world, const Valuation& best, const Palette& palette) {
@@ -176,7 +186,8 @@ std::string valuation_text(const World& world, const Valuation& best, const Pale
 std::string comparison_text(const World& world, const Comparison& comparison,
                             const Palette& palette) {
   const Valuation& own = comparison.own;
-  const TextRows rows = {{"", own.policy.random() ? "random" : "this policy", "optimal"},
+  const TextRows rows = {{"", own.policy.random() ? "random" : "this policy",
+                          world.logged_steps > 0 ? "cautious best" : "optimal"},
                          {objective_label(own.objective), number_text(own.value, 6),
                           number_text(comparison.optimum, 6)}};
   const Ink ink = comparison.verdict == Verdict::kShort     ? Ink::kBad
@@ -184,7 +195,7 @@ std::string comparison_text(const World& world, const Comparison& comparison,
                                                             : Ink::kGood;
   return valuation_table_text(world, own, "Policy", palette) +
          figure_rows_text(world, own, rows, palette) +
-         palette(ink, paragraph("", comparison_sentence(comparison)));
+         palette(ink, paragraph("", comparison_sentence(world, comparison)));
 }
 
 std::string appraisal_title(double gamma) {

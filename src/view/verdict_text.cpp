@@ -26,7 +26,8 @@ std::string shortfall_words(const Evaluation& evaluation) {
   }
   if (!faults.empty()) {
     return fmt::format(
-        "Beside the optimal policy, it {}{}.", fmt::join(faults, ", and "),
+        "Beside the {} policy, it {}{}.", evaluation.estimated ? "cautious best" : "optimal",
+        fmt::join(faults, ", and "),
         shortfall.in_gap || std::isnan(evaluation.gap) ? "" : ", which the gap does not show");
   }
   if (std::isinf(evaluation.gap))
@@ -50,6 +51,8 @@ std::string shortfall_words(const Evaluation& evaluation) {
 
 std::string gap_sentence(const Evaluation& evaluation) {
   const double gap = evaluation.gap;
+  if (evaluation.estimated && std::isfinite(gap))
+    return fmt::format("Gap to the cautious best, in the estimated model: {}.", percent_text(gap));
   if (std::isnan(gap)) return "The gap to the optimum is unknown.";
   if (gap == 0) return "Gap to the optimum: 0%.";
   if (std::isinf(gap)) return "Gap to the optimum: unbounded.";
@@ -62,7 +65,9 @@ std::string verdict_sentence(const Evaluation& evaluation) {
   if (evaluation.verdict == Verdict::kUnknown)
     return "Verdict: unknown, since no figure could be compared.";
   const auto [reachable, best, unvisited] = evaluation.agreement;
-  std::string sentence = fmt::format("Verdict: {} from the start", name_of(evaluation.verdict));
+  std::string sentence = fmt::format("Verdict{}: {} from the start",
+                                     evaluation.estimated ? " in the estimated model" : "",
+                                     name_of(evaluation.verdict));
   const bool by_ties = evaluation.verdict == Verdict::kShort && best == reachable;
   sentence += fmt::format("; {} in {} of {}", by_ties ? "tied with the best" : "best",
                           count_text(best.value_or(0)), counted(reachable, "state"));

@@ -64,6 +64,8 @@ def test_whole_numbers_are_state_numbers(qtab, write):
         (LOG.replace("2.25", "lots"), "log.csv:3:11: reward must be a finite number, not 'lots'"),
         (LOG.replace("2.25", '"2,250"'), "log.csv:3:11: '2,250' is ambiguous"),
         (LOG.replace("2.25", "1e200"), "log.csv:3:1: reward 1e+200 is not"),
+        (LOG.replace("park,rest", "#park,rest"), "log.csv:3:1: this may be a row or a comment"),
+        ("s;a;r;sp\n0;0;2,5;0\n0;0;1.000;0\n", "log.csv:3:5: '1.000' is ambiguous"),
         (LOG.replace("True", "maybe"), "log.csv:3:21: terminated must be true or false"),
         (LOG.replace("walk", ""), "log.csv:2:6: this row has no action"),
         (LOG.replace(",True", ""), "log.csv:3:16: this row has 4 cells, but the header has 5"),
@@ -85,11 +87,16 @@ def test_a_bad_row_is_refused_with_its_line_and_cause(qtab, write, text, words):
     assert words in qtab.refusal("solve", write("log.csv", text))
 
 
-def test_a_slip_in_a_label_is_pointed_out(qtab, write):
-    (warning,) = qtab.json("solve", write("log.csv", LOG.replace("park,rest", "Park,rest")))[
-        "warnings"
-    ]
-    assert warning["code"] == "labels-alike" and "'park' and 'Park'" in warning["message"]
+def test_what_a_file_may_not_have_meant_is_pointed_out(qtab, write):
+    text = LOG.replace("park,rest", "Park,rest").replace("terminated", "over")
+    solved = qtab.json("solve", write("log.csv", text))
+    assert "'park' and 'Park'" in solved["warnings"][0]["message"]
+    assert [note.split(": ")[1] for note in solved["world"]["notes"]] == ["'over'", "'park'"]
+
+
+def test_a_state_may_start_like_a_comment(qtab, write):
+    text = "s,a,p,sp,r\n#1,go,1,#2,5\n# a remark, with, some, commas, too\n#2,go,1,end,1\n"
+    assert qtab.json("solve --gamma 1", write("model.csv", text))["optimal"]["value"] == 6
 
 
 def test_a_model_starts_in_its_first_row_and_ends_where_it_has_none(qtab, write):
@@ -217,6 +224,9 @@ def test_a_bad_table_is_refused_and_a_pickle_is_never_opened(qtab, write, tmp_pa
         "0,0,1,0\n0,0,1,0\n1,0,0,0\n",
         "state,right,left,up,down\n0,1,0,0,0\n1,1,0,0,0\n2,0,1,0,0\n",
         "[2, 2, null]",
+        "→ → G",
+        "{0: 'right', 1: {'right': 1.0}}",
+        '[{"state": 1, "action": "right"}, {"state": 0, "action": 2}]',
         '{"0": "right", "1": 2}',
         "{0: {'right': 1.0}, 1: {'right': 1.0}}",
         "{(0, 0): 2, (0, 1): 2}",

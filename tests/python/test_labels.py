@@ -96,6 +96,8 @@ def test_actions_may_depend_on_the_state_and_endings_may_be_states_too():
         frozenset({1, "b"}),
         frozenset(),
         10**30,
+        float("inf"),
+        "inf",
         "007",
         "1e3",
         "__import__('os')",
@@ -181,6 +183,7 @@ def test_a_policy_comes_in_any_form():
         best,
         rule,
         rule.get,
+        collections.defaultdict(lambda: "east", {(3, 0): "north", (3, 1): "north"}),
         pd.Series(list(rule.values()), index=pd.Index(list(rule), tupleize_cols=False)),
         list(rule.values()),
         best.policy,
@@ -214,6 +217,9 @@ def test_a_policy_comes_in_any_form():
         (lambda s, a: [(0, s, 0, False)], "state 0, action buy: probabilities sum to 0"),
         (lambda s, a: [(1, [s], 0, False)], "state 0, action buy: .* not hashable"),
         (lambda s, a: (1, s, 0, False), "state 0, action buy: each outcome must be"),
+        (lambda s, a: [(1, s, True, 5.0)], "state 0, action buy: terminated must be True or False"),
+        (lambda s, a: [(1, (*(s or ()), a), 0, False)], "limit of 250000 bytes"),
+        (lambda s, a: [(1, (s,), 0, False)], r"the latest states are \(\(\("),
         (lambda s, a: None, "state 0, action buy: the function gave None"),
         (lambda s, a: [(1, s, float("nan"), False)], "state 0, action buy: reward nan"),
         (
@@ -226,6 +232,22 @@ def test_a_policy_comes_in_any_form():
 def test_a_faulty_function_is_reported_with_its_state_and_action(outcomes, words):
     with pytest.raises(qtab.InputError, match=words):
         qtab.Model.from_function(0, ["buy"], outcomes, max_states=1000)
+
+
+def test_a_list_of_numbers_is_refused_if_it_could_mean_two_policies(command):
+    model = qtab.Model.from_function("x", [1, 0, 7], lambda s, a: [(1, s, a, False)])
+    values = [
+        qtab.evaluate(model, None, 0, policy=p).greedy.value
+        for p in ([7], [2], {"x": 1}, np.array([1]))
+    ]
+    assert values == [7, 7, 1, 0]
+    with pytest.raises(qtab.InputError, match="could be labels or action numbers"):
+        qtab.evaluate(model, policy=[1])
+    model.save("world.json")
+    for text in ("[7]", "7", "[2]", "2", "state,action\nx,7"):
+        with open("policy", "w") as file:
+            file.write(text)
+        assert command("eval world.json --policy policy")["gap"] == 0
 
 
 def test_arrays_lose_nothing():

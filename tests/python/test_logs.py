@@ -35,6 +35,33 @@ def test_a_plentiful_log_gives_nearly_the_optimum_and_a_narrow_interval(name):
     assert best.estimate.high - best.estimate.low < 0.3 * abs(optimum)
 
 
+@pytest.mark.parametrize("rows", [3000, 20_000, 50_000])
+def test_a_pair_that_has_yet_to_show_a_rare_loss_is_not_taken_for_safe(rows):
+    pays, risks = np.array([1, 1.2, 1.5]), np.array([0, 0.002, 0.01])
+    means, shares = pays - 200 * risks, [0.8, 0.1, 0.1]
+    safe = covered = 0
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        states, actions = random.integers(5, size=rows + 1), random.choice(3, rows, p=shares)
+        rewards = pays[actions] - 200 * (random.random(rows) < risks[actions])
+        log = {"state": states[:-1], "action": actions, "reward": rewards, "next_state": states[1:]}
+        best = qtab.solve(qtab.Model.from_transitions(log, start=[0.2] * 5), 0.95)
+        truth = 20 * means[best.policy].mean()
+        safe += truth >= 0.95 * 20 * means @ shares
+        covered += best.estimate.low <= truth <= best.estimate.high
+    assert min(safe, covered) >= 36
+
+
+def test_a_log_without_flags_ends_where_it_never_acts():
+    log = noisy_log()
+    log["next_state"] = log.next_state.mask(log.terminated, 99)
+    flagged, bare = (
+        qtab.solve(qtab.Model.from_transitions(rows))
+        for rows in (log, log.drop(columns="terminated"))
+    )
+    assert np.array_equal(bare.q, flagged.q) and bare.estimate == flagged.estimate
+
+
 def lucky_loop():
     rows = [("shop", "sell", 1, "done", True)] * 1000 + [("shop", "wait", 0.1, "shop", False)]
     return pd.DataFrame(rows, columns=["state", "action", "reward", "next_state", "terminated"])
@@ -73,6 +100,8 @@ def test_an_estimate_is_never_called_exact():
     run = qtab.train(model)
     run.save("agent.safetensors")
     results = [qtab.solve(model), qtab.solve(model, horizon=3), run, qtab.load("agent.safetensors")]
+    results.append(qtab.solve(qtab.Model.from_arrays(**model.to_arrays())))
+    assert "Verdict in the estimated model" in repr(run)
     for result in [*results, qtab.evaluate(model, policy={"shop": "wait"})]:
         result.report("page.html")
         with open("page.html") as page:

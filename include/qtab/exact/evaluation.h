@@ -90,6 +90,8 @@ struct Evaluation : ExactAnswer {
   double gap = kUnknown;
   Verdict verdict = Verdict::kUnknown;
   Agreement agreement = {};
+  bool estimated =
+      false;  ///< Whether the model is only an estimate, and its optimum the cautious one.
   const char* kind = "greedy";  ///< Or "random", "given", "optimal" or, from a log, "chosen".
   std::vector<double> probabilities = {};  ///< Of a given stochastic policy.
 };

@@ -29,7 +29,7 @@ std::string valuation_sentence(const World& world, const Valuation& valuation);
 /// Each state's actions and value under a row of titles, and then a word on what is left out.
 std::pair<TextRows, std::string> valuation_rows(const World& world, const Valuation& valuation,
                                                 std::size_t most_states);
-std::string comparison_sentence(const Comparison& comparison);
+std::string comparison_sentence(const World& world, const Comparison& comparison);
 
 /// Those rows, under a title.
 std::string valuation_table_text(const World& world, const Valuation& valuation,

@@ -57,6 +57,7 @@ struct World {
   bool labelled = false;
   /// If the model is only an estimate, the number of logged steps that it rests on.
   std::uint64_t logged_steps = 0;
+  std::vector<std::string> notes = {};  ///< On how its file was read, in printable text.
   std::shared_ptr<const Log> log = {};  ///< Those steps, unless caution has had its say.
 
   /// Throws the fault again, with the names of its state and action.

@@ -32,6 +32,12 @@ bool is_comment(std::string_view line) {
   return line.starts_with('#') || line.starts_with("```");
 }
 
+/// Whether the mark may stand between thousands.
+bool could_group(std::string_view number, char mark) {
+  const std::size_t place = number.find(mark);
+  return place != number.npos && number.size() - place == 4 && !trim(number, "-").starts_with('0');
+}
+
 /// Moves the quoted text that starts `line` to `cell`. False if the quote is never closed.
 bool take_quoted(std::string_view& line, std::string& cell) {
   while (true) {
@@ -65,16 +71,47 @@ CsvText::CsvText(std::string_view text) : text_(text) {
 
 void CsvText::split_like(std::string_view line) { delimiter_ = find_delimiter(line); }
 
+void CsvText::admit_hash_rows(std::string_view header) {
+  const auto cells = [&](std::string_view line) {
+    return std::count(line.begin(), line.end(), delimiter_);
+  };
+  const bool labels_have_hashes = text_.find(std::string{delimiter_, '#'}) != text_.npos;
+  const std::size_t before = lines_.size();
+  for (const std::string_view comment : comments_) {
+    if (comment.data() <= header.data() || comment.data()[-1] != '#' ||
+        cells(comment) < cells(header))
+      continue;
+    const std::string_view row(comment.data() - 1, comment.size() + 1);
+    if (!labels_have_hashes) {
+      refuse(
+          row.data(),
+          "this may be a row or a comment; put its first cell in quotes, or a space after the #");
+    }
+    lines_.push_back(row);
+  }
+  std::inplace_merge(lines_.begin(), lines_.begin() + std::ptrdiff_t(before), lines_.end(),
+                     [](auto a, auto b) { return a.data() < b.data(); });
+}
+
 double CsvText::number(const CsvCell& cell, std::string_view what) const {
   std::string_view text = cell.text;
   const bool percent = text.ends_with('%');
   if (percent) text.remove_suffix(1);
   auto number = parse_fraction(text);
+  if (delimiter_ == ';' && could_group(text, '.')) {
+    const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+    const auto is_decimal_comma = [&](char first, char second) {
+      return first == ',' && is_digit(second);
+    };
+    if (!has_decimal_commas_)
+      has_decimal_commas_ =
+          std::adjacent_find(text_.begin(), text_.end(), is_decimal_comma) != text_.end();
+    if (*has_decimal_commas_)
+      refuse(cell.source,
+             quote(text) + " is ambiguous; use one decimal mark and no thousands separator");
+  }
   if (!number) {
-    const std::size_t comma = text.find(',');
-    const bool could_group =
-        comma != text.npos && text.size() - comma == 4 && !trim(text, "-").starts_with('0');
-    if (could_group && delimiter_ != ';') {
+    if (could_group(text, ',') && delimiter_ != ';') {
       refuse(cell.source,
              quote(text) + " is ambiguous; use a decimal point and no thousands separator");
     }

@@ -28,6 +28,10 @@ class CsvText {
   /// Takes the delimiter from this line.
   void split_like(std::string_view line);
 
+  /// Takes for rows the comments below this header that look like its rows, as where states are
+  /// named #1 and #2. Throws `PlacedError` if one may as well be a row that was put out of use.
+  void admit_hash_rows(std::string_view header);
+
   /// A cell's finite number, which may be a fraction or a percentage. Throws `PlacedError`.
   double number(const CsvCell& cell, std::string_view what) const;
   std::size_t offset_of(const char* source) const { return source - text_.data(); }
@@ -43,6 +47,7 @@ class CsvText {
   std::vector<std::string_view> lines_;
   std::vector<std::string_view> comments_;
   char delimiter_ = ' ';
+  mutable std::optional<bool> has_decimal_commas_;
 };
 
 /// A number with a decimal point or a decimal comma.

@@ -17,8 +17,9 @@ using Kind = Literal::Kind;
 
 class LiteralTable {
  public:
-  LiteralTable(std::string_view text, const World& world)
+  LiteralTable(std::string_view text, const World& world, bool is_policy)
       : text_(text),
+        is_policy_(is_policy),
         world_(world),
         model_(world.model),
         states_(world.state_names, model_.states(), world.labelled),
@@ -27,6 +28,9 @@ class LiteralTable {
   NumberArray read(const Literal& table) && {
     if (table.kind == Kind::kMap && !table.items.empty()) {
       read_map(table);
+    } else if (!table.items.empty() && table.items[0].find("state") != nullptr &&
+               table.items[0].find("action") != nullptr) {
+      read_records(table);
     } else if (!table.items.empty() && table.items[0].kind == Kind::kMap) {
       if (table.items.size() != model_.states())
         refuse(table, "there must be a row for each state");
@@ -121,6 +125,7 @@ class LiteralTable {
       }
       return;
     }
+    if (row.is_plain() && is_policy_) return put(model_.pair(state, action_in(row)), row, 1);
     if (row.items.size() != model_.actions()) {
       refuse(row, fmt::format("a row needs a number for each of {} actions", model_.actions()));
     }
@@ -150,6 +155,24 @@ class LiteralTable {
     }
   }
 
+  void read_choice(const Literal& state, const Literal& action) {
+    const bool none = (action.text == "null" || action.text == "None" || action.text == "-1") &&
+                      !actions_.find(action.name());
+    put(state_in(state), state, none ? NAN : static_cast<double>(action_in(action)));
+  }
+
+  /// A policy, as pandas writes its rows.
+  void read_records(const Literal& list) {
+    start({model_.states()});
+    for (const Literal& record : list.items) {
+      const Literal* state = record.find("state");
+      const Literal* action = record.find("action");
+      if (state == nullptr || action == nullptr)
+        refuse(record, "this needs a state and an action, as the first has");
+      read_choice(*state, *action);
+    }
+  }
+
   /// As pandas writes a table.
   void read_columns(const Literal& map) {
     const std::vector<Action> actions = actions_heading(map);
@@ -169,7 +192,9 @@ class LiteralTable {
     const std::size_t keys = map.items.size() / 2;
     const bool names_an_action = world_.labelled && actions_.find(first.name()) &&
                                  first.kind == Kind::kList && first.text.starts_with('(');
-    if (first.is_plain() || names_an_action) {
+    const auto is_map = [](const Literal& item) { return item.kind == Kind::kMap; };
+    if ((first.is_plain() || names_an_action) &&
+        std::none_of(map.items.begin(), map.items.end(), is_map)) {
       const auto is_fraction = [&](const Literal& item) {
         return !world_.labelled && item.kind == Kind::kWord &&
                item.text.find('.') != item.text.npos;
@@ -179,12 +204,8 @@ class LiteralTable {
                          std::any_of(map.items.begin(), map.items.end(), is_fraction);
       if (pairs || !find_state(map.items[0])) return read_pairs(map);
       start({model_.states()});
-      for (std::size_t i = 0; i < map.items.size(); i += 2) {
-        const Literal& value = map.items[i + 1];
-        const bool none = (value.text == "null" || value.text == "None" || value.text == "-1") &&
-                          !actions_.find(value.name());
-        put(state_in(map.items[i]), map.items[i], none ? NAN : action_in(value));
-      }
+      for (std::size_t i = 0; i < map.items.size(); i += 2)
+        read_choice(map.items[i], map.items[i + 1]);
       return;
     }
     start({model_.states(), model_.actions()});
@@ -197,6 +218,7 @@ class LiteralTable {
   }
 
   std::string_view text_;
+  bool is_policy_;
   const World& world_;
   const Model& model_;
   LabelIndex states_;
@@ -223,7 +245,8 @@ std::optional<NumberArray> parse_literal_table(std::string_view text, const Worl
   if (is_entry && whole.find("world") != nullptr && part->kind != Kind::kList) {
     throw InputError(fmt::format("its {} is not a table", key));
   }
-  return LiteralTable(text, world).read(is_entry ? *part : whole);
+  return LiteralTable(text, world, key == std::string_view("policy"))
+      .read(is_entry ? *part : whole);
 }
 
 }  // namespace qtab

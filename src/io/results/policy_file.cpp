@@ -4,16 +4,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "io/codecs/csv_text.h"
 #include "io/results/label_index.h"
 #include "io/results/literal_table.h"
 #include "io/results/table_layout.h"
 #include "qtab/io/codecs/files.h"
+#include "qtab/io/results/action_labels.h"
 #include "qtab/io/results/table_csv.h"
 
 namespace qtab {
 namespace {
+
+bool acts_in(const Model& model, State state) {
+  return model.offsets()[model.pair(state, 0)] < model.offsets()[model.pair(state + 1, 0)];
+}
 
 class PolicyCsv {
  public:
@@ -34,7 +40,9 @@ class PolicyCsv {
       const CsvRow titles = csv_.split(csv_.lines()[line]);
       const auto action = column(titles, {"action", "policy"});
       const bool heads = line == 0 && (csv_.delimiter() != ' ' || titles.size() == 1);
-      if (action && (heads || column(titles, {"state"}))) return by_rows(titles, action, line + 1);
+      if (!action || !(heads || column(titles, {"state"}))) continue;
+      csv_.admit_hash_rows(csv_.lines()[line]);
+      return by_rows(titles, action, line + 1);
     }
     csv_.split_like(csv_.lines().back());
     const CsvRow header = csv_.split(csv_.lines()[0]);
@@ -52,7 +60,8 @@ class PolicyCsv {
     if (indexed && model_.actions() > 1) return by_rows(header, 1, 1);
     if (cells.size() != model_.states()) return std::nullopt;
     NumberArray array{{cells.size()}, {}};
-    for (const CsvCell& cell : cells) array.numbers.push_back(action_in(cell));
+    for (const CsvCell& cell : cells) array.numbers.push_back(action_in(cell, true));
+    settle_listed_actions(world_, array.numbers);
     return array;
   }
 
@@ -65,9 +74,23 @@ class PolicyCsv {
     return std::nullopt;
   }
 
-  double action_in(const CsvCell& cell) const {
+  /// In a bare list, a number is left for `settle_listed_actions`.
+  double action_in(const CsvCell& cell, bool bare) const {
+    if (const auto number = bare && world_.labelled ? parse_number(cell.text) : std::nullopt)
+      return *number;
     if (const auto action = actions_.find(cell.text)) return static_cast<double>(*action);
     if (cell.text.empty() || parse_whole(cell.text) == -1) return NAN;
+    if (world_.grid) {
+      // As qtab prints a policy: arrows, and the letters of the tiles that have none.
+      const std::vector<std::string> arrows = {"←", "↓", "→", "↑"};
+      const auto places = match_actions(arrows, world_).value_or(std::vector<std::size_t>());
+      for (std::size_t action = 0; action < places.size(); ++action) {
+        if (arrows[places[action]] == cell.text) return static_cast<double>(action);
+      }
+      if (cell.text.size() == 1 &&
+          (world_.grid->letters + ".#").find(cell.text) != std::string::npos)
+        return NAN;
+    }
     csv_.refuse(cell.source, "the world has no action " + quote(cell.text));
   }
 
@@ -113,12 +136,13 @@ class PolicyCsv {
       }
       row.resize(header.size(), {"", row.back().source});
       const std::size_t place = place_of_row(row, state_column, step_column, position++);
-      const double action = action_in(row[action_column.value_or(0)]);
+      const double action = action_in(row[action_column.value_or(0)], !state_column);
       if (std::isnan(action)) continue;
       double& entry = array.numbers[place * width + (chance_column ? std::size_t(action) : 0)];
       if (!std::isnan(entry)) csv_.refuse(row[0].source, "an earlier row is for the same state");
       entry = chance_column ? csv_.number(row[*chance_column], "probability") : action;
     }
+    if (!state_column) settle_listed_actions(world_, array.numbers);
     if (!state_column && position != model_.states()) {
       throw InputError(
           fmt::format("it has {} actions, but the world has {} states", position, model_.states()));
@@ -136,13 +160,47 @@ class PolicyCsv {
 
 }  // namespace
 
+void settle_listed_actions(const World& world, std::span<double> entries) {
+  std::map<double, double> numbers;
+  for (std::size_t action = 0; world.labelled && action < world.action_names.size(); ++action) {
+    const double label = parse_number(world.action_names[action]).value_or(NAN);
+    if (!std::isnan(label)) numbers.emplace(label, action);
+  }
+  bool as_labels = !numbers.empty();
+  bool as_numbers = true;
+  bool differ = false;
+  for (std::size_t i = 0; as_labels && i < entries.size(); ++i) {
+    const double entry = entries[i];
+    const bool idle = !acts_in(world.model, i % world.model.states());
+    if (std::isnan(entry) || idle) continue;
+    const auto labelled = numbers.find(entry);
+    as_labels = labelled != numbers.end();
+    as_numbers &= entry >= 0 && entry < static_cast<double>(world.model.actions()) &&
+                  entry == std::floor(entry);
+    differ |= as_labels && labelled->second != entry;
+  }
+  if (!as_labels || !differ) return;
+  if (as_numbers) {
+    throw InputError(
+        "these actions could be labels or action numbers, which differ here. Give labels by "
+        "state, as in a dict or the columns state and action, or numbers as a NumPy array");
+  }
+  for (double& entry : entries)
+    entry = !std::isnan(entry) && numbers.contains(entry) ? numbers[entry] : NAN;
+}
+
 FixedPolicy parse_policy(std::string_view bytes, const std::string& name, const World& world,
                          const Objective& objective) {
   const Model& model = world.model;
   objective.check(model);
   try {
     auto array = parse_binary_array(bytes, "policy");
-    if (!array) array = parse_literal_table(text_of(bytes), world, "policy");
+    if (!array) {
+      array = parse_literal_table(text_of(bytes), world, "policy");
+      const bool listed = array && array->shape.back() == model.states() &&
+                          bytes.find_first_of("{\"'") == bytes.npos;
+      if (listed) settle_listed_actions(world, array->numbers);
+    }
     if (!array) array = PolicyCsv(text_of(bytes), world, objective).parse();
     if (!array) {
       array = {{model.states(), model.actions()}, parse_csv_table(text_of(bytes), world, nullptr)};

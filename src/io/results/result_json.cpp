@@ -31,6 +31,7 @@ Document document_of(const World* world) {
                        {"options", options},
                        {"states", world->model.states()},
                        {"actions", world->model.actions()}};
+  if (!world->notes.empty()) document["notes"] = world->notes;
   if (world->logged_steps > 0) document["logged_steps"] = world->logged_steps;
   return document;
 }

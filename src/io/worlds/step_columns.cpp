@@ -16,10 +16,10 @@ constexpr std::array<std::string_view, StepColumns::kNames.size()> kColumnWords 
     " reward r rew rt ",
     " nextstate sp s' s2 s1 ns snext nexts sprime next nextobs obsnext nextobservation newstate "
     "statenext state' tostate stateto st1 ",
-    " terminated done terminal isterminal isdone term ",
+    " terminated done terminal isterminal isdone term end ended finished gameover episodeend ",
     " truncated timeout trunc ",
     " episode ep episodeid trajectory trajectoryid traj ",
-    " probability prob p "};
+    " probability probabilities prob p chance "};
 
 /// Where the label is among a column's names; `npos` if it is none of them.
 std::size_t rank_among(std::string_view words, std::string_view label) {

@@ -63,6 +63,15 @@ std::vector<std::string> texts_of(const CsvRow& row) {
   return texts;
 }
 
+std::string some_of(std::span<const std::string> names) {
+  constexpr std::size_t kMostNamed = 5;
+  std::string text;
+  for (const std::string& name : names.first(std::min(names.size(), kMostNamed)))
+    text += (text.empty() ? "" : ", ") + quote(name);
+  return names.size() > kMostNamed ? fmt::format("{} and {} more", text, names.size() - kMostNamed)
+                                   : text;
+}
+
 /// Among the first lines, or in a comment as `numpy.savetxt` writes it. Empty if there is none.
 std::string_view header_in(CsvText& csv) {
   constexpr std::size_t kMostTitles = 8;
@@ -87,6 +96,7 @@ class StepTable {
     columns_.check();
     const auto& lines = csv_.lines();
     if (!lines.empty() && lines[0].data() > header_line_.data()) csv_.split_like(lines[0]);
+    csv_.admit_hash_rows(header_line_);
     log.steps.reserve(lines.size());
     for (const std::string_view line : lines) {
       if (is_data(line)) read_row(csv_.split(line));
@@ -102,6 +112,28 @@ class StepTable {
   }
 
   bool is_model() const { return columns_.places[kProbability].has_value(); }
+
+  /// What was made of the file that its author might not expect.
+  std::vector<std::string> notes() const {
+    std::vector<std::string> ignored;
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+      const bool used = std::count(columns_.places.begin(), columns_.places.end(), column) > 0;
+      if (!used && !header_[column].empty()) ignored.push_back(header_[column]);
+    }
+    std::vector<bool> acts(frame.states);
+    for (const LoggedStep& step : log.steps) acts[step.state] = true;
+    std::vector<std::string> endings;
+    for (const LoggedStep& step : log.steps) {
+      if (step.terminated || acts[step.next]) continue;
+      acts[step.next] = true;
+      endings.push_back(states.names.empty() ? std::to_string(step.next) : states.names[step.next]);
+    }
+    std::vector<std::string> found;
+    if (!ignored.empty()) found.push_back("Columns that are ignored: " + some_of(ignored));
+    if (!endings.empty())
+      found.push_back("States that have no rows, and so end the episode: " + some_of(endings));
+    return found;
+  }
 
   Log log;
   std::vector<double> probabilities;
@@ -244,6 +276,7 @@ World parse_csv_world(std::string bytes, const std::string& name, const WorldOpt
     if (!values.text("start").empty()) start_in(std::string(values.text("start")), *table);
     state_names = table->states.names;
     action_names = table->actions.names;
+    std::vector<std::string> notes = table->notes();
     std::optional<World> world;
     if (table->is_model()) {
       if (!values.text("caution").empty())
@@ -258,6 +291,7 @@ World parse_csv_world(std::string bytes, const std::string& name, const WorldOpt
       world = world_of_log(name, std::move(frame), std::move(log));
     }
     world->options = options;
+    world->notes = std::move(notes);
     world->labelled = !state_names.empty() || !action_names.empty();
     world->state_names = std::move(state_names);
     world->action_names = std::move(action_names);

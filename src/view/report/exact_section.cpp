@@ -16,7 +16,7 @@ namespace {
 std::string valuation_table(const World& world, const Valuation& valuation) {
   constexpr std::size_t kMostStates = 500;
   const auto [rows, left_out] = valuation_rows(world, valuation, kMostStates);
-  return words_table(rows) + note(left_out.empty() ? "" : "The table shows " + left_out + '.');
+  return words_table(rows) + note(left_out.empty() ? "" : capitalised(left_out) + '.');
 }
 
 /// A policy's own values, on the map or against the states' numbers, and in a table.
@@ -45,8 +45,8 @@ std::string valuation_markup(const World& world, const Valuation& valuation) {
     pictures.push_back(
         {"policy", board.draw(scene, kValueView, topic, !valuation.objective.horizon)});
   }
-  return chart_gallery("The policy", pictures) + element("h3", "", "State by state") +
-         valuation_table(world, valuation);
+  return chart_gallery(actions.empty() ? "Its values" : "The policy", pictures) +
+         element("h3", "", "State by state") + valuation_table(world, valuation);
 }
 
 std::string appraisal_box(const Appraisal& appraisal, double gamma) {
@@ -105,7 +105,8 @@ std::string valuation_section(const World& world, const Valuation& valuation,
                  : world.logged_steps > 0 ? "the chosen policy"
                                           : "the optimum",
                  {}) +
-         (compared ? verdict_line(comparison->verdict, comparison_sentence(*comparison)) : "") +
+         (compared ? verdict_line(comparison->verdict, comparison_sentence(world, *comparison))
+                   : "") +
          element("dl", "figures",
                  figure_card(objective_label(valuation.objective), number_text(valuation.value, 6),
                              optimum)) +

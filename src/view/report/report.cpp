@@ -96,8 +96,7 @@ std::string sweep_report(const World* world, const Sweep& sweep) {
 
 std::vector<Picture> run_pictures(const Run& run, const Assessment* assessment) {
   std::vector<Picture> pictures = as_files(report::run_charts(run, assessment));
-  const auto by_state = as_files(
-      report::state_charts(run.world ? *run.world : *stand_in_world(run), run.q(), run.policy()));
+  const auto by_state = as_files(report::state_charts(run));
   pictures.insert(pictures.begin(), by_state.begin(), by_state.end());
   if (run.world) pictures.insert(pictures.begin(), {"policy", policy_svg(*run.world, run.q())});
   return pictures;

@@ -72,9 +72,7 @@ std::string run_section(const Run& run, const Assessment* assessment, std::size_
       heading(run.world.get(), traits_of(run.settings.algorithm).name,
               {counted(totals.episodes, "episode"), counted(totals.steps, "step")});
   if (assessment != nullptr) markup += verdict_box(*run.world, *assessment, run.settings);
-  markup += chart_gallery(
-      "What it learned",
-      state_charts(run.world ? *run.world : *stand_in_world(run), run.q(), run.policy()));
+  markup += chart_gallery("What it learned", state_charts(run));
   markup += run.world ? training_stage(run, assessment != nullptr ? assessment->solution : unsolved,
                                        room, stop)
                       : final_table(run);

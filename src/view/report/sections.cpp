@@ -51,7 +51,8 @@ std::string heading(const World* world, std::string_view topic, std::vector<std:
     }
   }
   return element("h2", "", escaped(title)) +
-         element("p", "facts", escaped(fmt::format("{}", fmt::join(facts, " · "))));
+         element("p", "facts", escaped(fmt::format("{}", fmt::join(facts, " · ")))) +
+         note(world != nullptr ? fmt::format("{}", fmt::join(world->notes, ". ")) : "");
 }
 
 std::string warnings_list(const std::vector<Warning>& warnings) {

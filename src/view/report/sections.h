@@ -28,6 +28,9 @@ std::vector<Picture> state_charts(const World& world, const Valuation& valuation
 std::vector<Picture> state_charts(const World& world, std::span<const double> q,
                                   std::span<const Action> policy);
 
+/// Without a world, the states that it never acted in are left out.
+std::vector<Picture> state_charts(const Run& run);
+
 /// The best chance of a goal that any policy has; unknown without a world or goals.
 double success_optimum(const World* world, const Settings& settings);
 /// An empty chart for a figure's curve, and its picture's name.

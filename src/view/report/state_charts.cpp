@@ -149,4 +149,18 @@ std::vector<Picture> state_charts(const World& world, std::span<const double> q,
   return state_charts(world, {{}, kUnknown, optimal_values(table), {}, {table.policy}});
 }
 
+std::vector<Picture> state_charts(const Run& run) {
+  if (run.world) return state_charts(*run.world, run.q(), run.policy());
+  Valuation learned{
+      .objective = {}, .values = optimal_values({run.q(), run.policy()}), .policy = {run.policy()}};
+  const std::size_t actions = run.state.table.actions();
+  for (State state = 0; state < learned.values.size(); ++state) {
+    const auto visits = std::span(run.state.visits).subspan(state * actions, actions);
+    if (*std::max_element(visits.begin(), visits.end()) > 0) continue;
+    learned.values[state] = kUnknown;
+    learned.policy.actions[state] = kNoAction;
+  }
+  return state_charts(*stand_in_world(run), learned);
+}
+
 }  // namespace qtab::report
