@@ -17,6 +17,14 @@ namespace {
 
 constexpr double kFewTries = 5;
 
+/// How plainly the logging policy prefers another action to this one, from 0 where their tries
+/// differ by one deviation to 1 at three. Between actions that it takes equally often, following
+/// luck does no worse than it did, and a charge would only bury rare prizes.
+double disfavour(std::size_t tries, std::size_t most_tries) {
+  const double deviations = double(most_tries - tries) / std::sqrt(double(most_tries + tries));
+  return std::clamp((deviations - 1) / 2, 0.0, 1.0);
+}
+
 class Chooser {
  public:
   Chooser(const World& world, double caution, double gamma, bool holds_out, const StopFlag* stop)
@@ -81,7 +89,7 @@ class Chooser {
       const double luck = caution_ * std::sqrt(3.0 * double(std::bit_width(tried.size() - 1)));
       for (std::size_t i = 0; i < tried.size(); ++i) {
         const State state = of_state[0].state;
-        const double charge = luck * (errors[i] - least);
+        const double charge = luck * (errors[i] - least) * disfavour(tried[i].size(), most_tries);
         charged.assign(tried[i].begin(), tried[i].end());
         for (LoggedStep& step : charged) {
           const double lost =

@@ -84,6 +84,8 @@ Noise Targets::noise(Steps steps) const {
   // One step's worth of the targets' whole spread stands in where no pair was tried twice.
   double sum = (of_steps.high - of_steps.low) * (of_steps.high - of_steps.low) / 4;
   double freedom = 1;
+  // Missing a rare prize is no loss, so a freak must also be far from what most steps pay.
+  const double usual = spread_of(steps, [](const LoggedStep& step) { return step.reward; }).middle;
   double lowest = 0;
   double highest = 0;
   for_each_run<kByAction>(steps, [&](Steps run) {
@@ -93,8 +95,8 @@ Noise Targets::noise(Steps steps) const {
     for (const LoggedStep& step : run) mean += step.reward;
     mean /= static_cast<double>(run.size());
     for (const LoggedStep& step : run) {
-      lowest = std::min(lowest, step.reward - mean);
-      highest = std::max(highest, step.reward - mean);
+      lowest = std::min(lowest, step.reward - std::min(mean, usual));
+      highest = std::max(highest, step.reward - std::max(mean, usual));
     }
   });
   const double variance = sum / freedom;

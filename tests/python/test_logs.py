@@ -35,6 +35,11 @@ def test_a_plentiful_log_gives_nearly_the_optimum_and_a_narrow_interval(name):
     assert best.estimate.high - best.estimate.low < 0.3 * abs(optimum)
 
 
+def test_a_few_prizes_in_random_play_are_not_taken_for_luck():
+    trials = [trial("lake", 3000, 1, 0.99, seed) for seed in range(40)]
+    assert sum(own >= logged for own, logged, *_ in trials) >= 36
+
+
 @pytest.mark.parametrize("rows", [3000, 20_000, 50_000])
 def test_a_pair_that_has_yet_to_show_a_rare_loss_is_not_taken_for_safe(rows):
     pays, risks = np.array([1, 1.2, 1.5]), np.array([0, 0.002, 0.01])
