@@ -185,7 +185,7 @@ class Newton {
   }
 
   void find_residuals() {
-    meter_.spend(static_cast<double>(choices_.next.size() / choices_.per_state));
+    meter_.spend(static_cast<double>(choices_.next.size()) / choices_.per_state);
     for (State state = 0; state < model_.states(); ++state) {
       choices_.prefetch(chosen_, state);
       residual_[state] = worth(chosen_[state]) - values_[state] - gain_;
