@@ -31,7 +31,7 @@ target_compile_options(qtab PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
                             PRIVATE -fno-math-errno)
 target_include_directories(qtab PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(qtab PUBLIC Threads::Threads PRIVATE $<BUILD_INTERFACE:qtab_dependencies>)
-foreach(layer model worlds exact algorithms backends run offline diagnose sweep io view)
+foreach(layer model worlds exact rules algorithms backends run offline diagnose sweep io view)
   qtab_add_folder(qtab src/${layer})
 endforeach()
 qtab_embed(qtab web/report.html kPageHtml)

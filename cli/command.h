@@ -13,6 +13,7 @@ struct Arguments {
   WorldOptions options;
   Assignments settings;
   std::map<std::string, std::string> flags;  ///< By name with dashes; a switch holds "".
+  std::map<std::string, std::vector<std::string>> lists;  ///< The flags that may be repeated.
 
   bool has(const std::string& flag) const { return flags.contains(flag); }
   std::string text(const std::string& flag, const std::string& otherwise = "") const;
@@ -26,9 +27,12 @@ struct Arguments {
   const std::string& operand(const char* what) const;
   /// The world that the first operand names.
   std::shared_ptr<const World> world() const;
+  /// Those of all the operands, with each combination of --vary.
+  Worlds worlds() const;
   std::optional<double> caution() const;
-  /// That world, as learning may know it; see `cautious`.
-  std::shared_ptr<const World> world_to_learn() const;
+  /// A world as learning may know it; see `cautious`.
+  std::shared_ptr<const World> to_learn(std::shared_ptr<const World> world) const;
+  std::shared_ptr<const World> world_to_learn() const { return to_learn(world()); }
 
   /// Unlimited with --exact.
   Effort effort(double steps) const;
@@ -38,6 +42,7 @@ struct Flag {
   std::string name;
   std::string value;  ///< Its value's name in the help; empty for a switch.
   std::string help;
+  bool repeats = false;
 };
 
 struct Command {
@@ -54,6 +59,12 @@ struct Command {
 std::vector<std::string> every_setting();
 Flag exact_flag();
 Flag caution_flag();
+Flag vary_flag();
+
+/// The parts of a comma list.
+std::vector<std::string> comma_parts(const std::string& list);
+/// From KEY=VALUE. Throws `InputError`, naming the flag.
+std::pair<std::string, std::string> key_and_value(const char* flag, const std::string& text);
 
 Command train_command();
 Command sweep_command();

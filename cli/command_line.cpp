@@ -71,6 +71,14 @@ Arguments parse(const Command& command, std::vector<std::string> words) {
     };
     if (flag.name == "-o") {
       app.add_option("-o,--option", options)->allow_extra_args(false)->take_all();
+    } else if (flag.repeats) {
+      const auto store_all = [&arguments,
+                              name = flag.name](const std::vector<std::string>& values) {
+        arguments.lists[name] = values;
+      };
+      app.add_option_function<std::vector<std::string>>(flag.name, store_all)
+          ->allow_extra_args(false)
+          ->take_all();
     } else if (flag.value.empty()) {
       app.add_flag_callback(flag.name, [store] { store(""); });
     } else {
@@ -92,13 +100,8 @@ Arguments parse(const Command& command, std::vector<std::string> words) {
     throw InputError(printable(error.what()));
   }
   take_leftovers(command, app.remaining(), arguments);
-  for (const std::string& option : options) {
-    const std::size_t equals = option.find('=');
-    if (equals == std::string::npos) {
-      throw InputError(fmt::format("-o takes KEY=VALUE, not {}", quote(option)));
-    }
-    arguments.options.emplace_back(option.substr(0, equals), option.substr(equals + 1));
-  }
+  for (const std::string& option : options)
+    arguments.options.push_back(key_and_value("-o", option));
   return arguments;
 }
 

@@ -21,7 +21,7 @@ void check_outputs(const Arguments& arguments, const std::vector<std::string>& o
     if (fs::is_regular_file(operand, ignored)) taken[place(operand)] = "the input";
   }
   for (const char* flag : {"--resume", "--q", "--policy"}) {
-    if (arguments.has(flag)) taken[place(arguments.text(flag))] = flag;
+    if (!arguments.text(flag).empty()) taken[place(arguments.text(flag))] = flag;
   }
   std::map<int, std::string> descriptors;
   if (console.json) descriptors[1] = "--json";
@@ -70,7 +70,7 @@ void GrowingOutput::commit() {
 }
 
 void Checkpoints::tick() {
-  if (since_last_.seconds() < 30) return;
+  if (since_last_.seconds() < kSecondsBetweenSaves) return;
   since_last_ = {};
   try {
     save_();

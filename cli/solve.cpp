@@ -1,8 +1,12 @@
+#include <nlohmann/json.hpp>
+#include <numeric>
+
 #include "objective.h"
 #include "outputs.h"
 #include "pages.h"
 #include "qtab/io/results/policy_file.h"
 #include "qtab/io/results/table_csv.h"
+#include "qtab/sweep/axes.h"
 #include "qtab/view/run_text.h"
 #include "qtab/view/table_text.h"
 #include "qtab/view/valuation_text.h"
@@ -52,11 +56,9 @@ void solve_discounted(const Arguments& arguments, Console& console, const World&
   });
 }
 
-void run_solve(const Arguments& arguments, Console& console) {
+void solve_one(const Arguments& arguments, Console& console,
+               const std::shared_ptr<const World>& whole) {
   const Objective objective = objective_of(arguments);
-  check_outputs(arguments, {"--csv", "--policy-csv", "--report"}, console);
-  console.progress("Solving");
-  const auto whole = arguments.world();
   objective.check(whole->model);
   const auto world = cautious(
       whole, for_objective(objective, {.caution = arguments.caution(), .stop = &stop_flag}));
@@ -77,6 +79,48 @@ void run_solve(const Arguments& arguments, Console& console) {
                [&](Report& page) { page.add_valuation(*world, best); });
 }
 
+/// Each world's own text and section of the page, and then their values side by side.
+void solve_each(Arguments arguments, Console& console, const Worlds& worlds) {
+  if (arguments.has("--csv") || arguments.has("--policy-csv")) {
+    throw InputError(
+        "--csv and --policy-csv hold one world's answer, so they do not go with --vary");
+  }
+  const auto page_path = arguments.flags.extract("--report");
+  Report page(worlds.front()->name + ": solved");
+  SweepPlan plan{
+      .cells = {}, .worlds = worlds, .world_of_cell = std::vector<std::size_t>(worlds.size())};
+  std::iota(plan.world_of_cell.begin(), plan.world_of_cell.end(), 0);
+  const std::vector<CellAxis> axes = world_axes(plan);
+  std::vector<std::vector<std::string>> rows = {{"world", "optimal value"}};
+  std::string cells;
+  for (const auto& world : worlds) {
+    std::string json;
+    Console inner;
+    inner.brief = console.brief;
+    inner.report = page_path ? &page : console.report;
+    inner.out = [&](std::string_view text) { console.show(text); };
+    inner.json_copy = [&](std::string_view text) { json += text; };
+    solve_one(arguments, inner, world);
+    console.show("\n");
+    const auto value = nlohmann::json::parse(json)["optimal"]["value"];
+    rows.push_back({world_label(axes, rows.size() - 1),
+                    value.is_null() ? "-" : number_text(value.get<double>(), 6)});
+    cells += (cells.empty() ? "" : ",") + json.substr(0, json.size() - 1);
+  }
+  console.result([&](auto& output) { output.sink("{\"cells\":[" + cells + "]}\n"); },
+                 [&] { return aligned(rows, "<>"); });
+  page.add_table("Side by side", rows);
+  if (page_path) write_output(page_path.mapped(), console, page.html());
+}
+
+void run_solve(const Arguments& arguments, Console& console) {
+  objective_of(arguments);
+  check_outputs(arguments, {"--csv", "--policy-csv", "--report"}, console);
+  if (arguments.lists.contains("--vary")) return solve_each(arguments, console, arguments.worlds());
+  console.progress("Solving");
+  solve_one(arguments, console, arguments.world());
+}
+
 }  // namespace
 
 Command solve_command() {
@@ -84,6 +128,7 @@ Command solve_command() {
   flags.insert(flags.end(),
                {{"--csv", "FILE", "Write the exact Q-table; within a horizon, the first step's"},
                 {"--policy-csv", "FILE", "Write each state's action and value, by label"},
+                vary_flag(),
                 report_flag(),
                 exact_flag(),
                 caution_flag()});

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "command.h"
 #include "qtab/io/results/step_json.h"
 #include "qtab/view/run_text.h"
@@ -7,9 +5,6 @@
 
 namespace qtab::cli {
 namespace {
-
-/// Text for people stops here unless they ask for more.
-constexpr std::uint64_t kUsualTracedEpisodes = 3;
 
 void run_trace(const Arguments& arguments, Console& console) {
   Settings settings = with_assignments({}, arguments.settings);
@@ -26,20 +21,11 @@ void run_trace(const Arguments& arguments, Console& console) {
   if (!has_budget && filter.episodes.last < kMaxCount) settings.episodes = filter.episodes.last;
   Run run = start_run(world, settings);
   console.show(run_heading(run, console.palette));
-  if (filter.episodes.last < run.settings.episodes.value_or(kMaxCount)) {
-    run.settings.episodes = filter.episodes.last;
-  }
 
   JsonTracer lines(filter, console.out);
   TextTracer text(run, filter, console.palette, console.out);
   Tracer* tracer = console.json ? static_cast<Tracer*>(&lines) : &text;
-  if (train(run, {.stop = &stop_flag, .watchers = {tracer}}).interrupted) throw Interrupted();
-  tracer->on_episode(run);
-  const RunTotals& totals = run.totals();
-  if (totals.episodes + (totals.steps > totals.finished_steps ? 1 : 0) < filter.episodes.first) {
-    throw InputError(fmt::format("the budget ends the run after {}, before --episode {}",
-                                 counted(totals.episodes, "episode"), filter.episodes.first));
-  }
+  trace(run, *tracer, &stop_flag);
   if (tracer->traced() == 0) console.note("\nNo step of this run matches the selection.\n");
   if (cut_short) console.note("\nFor more, add --episodes N; for one alone, --episode N.\n");
 }

@@ -8,6 +8,7 @@
 #include "qtab/io/results/result_csv.h"
 #include "qtab/view/command_line.h"
 #include "qtab/view/run_text.h"
+#include "qtab/worlds/builtins.h"
 
 namespace qtab::cli {
 namespace {
@@ -16,7 +17,8 @@ Run resumed_run(const Arguments& arguments) {
   Run run = load_agent(arguments.text("--resume"));
   if (!run.world) throw InputError("this agent was trained in a simulator, and resumes only there");
   if (!arguments.operands.empty() &&
-      !same_dynamics(arguments.world_to_learn()->model, run.world->model)) {
+      !same_dynamics(world_for_seed(arguments.world_to_learn(), run.settings.seed)->model,
+                     run.world->model)) {
     throw InputError(fmt::format("{} is not the agent's world, {}; leave it out to resume",
                                  quote(arguments.operands[0]), quote(run.world->name)));
   }

@@ -8,6 +8,7 @@ qtab_add_folder(_core native)
 target_compile_definitions(_core PRIVATE QTAB_VERSION="${PROJECT_VERSION}")
 # nanobind optimises for size, but a stepped environment's whole loop is compiled here.
 target_compile_options(_core PRIVATE $<$<CONFIG:Release>:-O2>)
+target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(_core PRIVATE qtab)
 
 if(SKBUILD)

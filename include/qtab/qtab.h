@@ -9,6 +9,7 @@
 #include "qtab/model/from_data.h"
 #include "qtab/offline/caution.h"
 #include "qtab/run/agent.h"
+#include "qtab/run/own_rule.h"
 #include "qtab/run/rollouts.h"
 #include "qtab/run/simulator.h"
 #include "qtab/run/train.h"

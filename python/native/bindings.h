@@ -79,6 +79,7 @@ nb::tuple tuple_of(const Training& training);
 void bind_exploring(nb::module_& module);
 void bind_judging(nb::module_& module);
 void bind_worlds(nb::module_& module);
+void bind_rules(nb::module_& module);
 void bind_runs(nb::module_& module);
 void bind_agent(nb::module_& module);
 void bind_stepping(nb::module_& module);

@@ -2,6 +2,7 @@
 #include <system_error>
 
 #include "bindings.h"
+#include "qtab/algorithms/registry.h"
 #include "qtab/view/command_line.h"
 
 namespace qtab::python {
@@ -69,7 +70,9 @@ nb::dict dict_of(const Reading& reading, bool of_the_policy) {
 
 nb::dict dict_of(const Settings& settings) {
   nb::dict dict;
-  for (const Setting& setting : all_settings()) dict[setting.name.c_str()] = setting.get(settings);
+  for (const Setting* setting : settings_of({&settings, 1}))
+    dict[setting->name.c_str()] = setting->get(settings);
+  dict["algorithm"] = definition_of(settings.algorithm);
   return dict;
 }
 
@@ -147,6 +150,7 @@ NB_MODULE(_core, module) {
   bind_worlds(module);
   bind_exploring(module);
   bind_runs(module);
+  bind_rules(module);
   bind_judging(module);
   bind_agent(module);
   bind_stepping(module);

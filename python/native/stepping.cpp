@@ -203,7 +203,7 @@ SimulatorFactory taking_the_gil(const SimulatorFactory& plain) {
 }
 
 nb::bytes run_of_sweep(GymSimulator& simulator, const Outline& outline, const SweepPlan& plan,
-                       std::uint64_t index) {
+                       std::uint64_t turn) {
   simulator.check_fits(outline.actions);
   const auto seeded = [&](std::uint64_t seed) -> GymSimulator& {
     simulator.seed(seed);
@@ -217,7 +217,7 @@ nb::bytes run_of_sweep(GymSimulator& simulator, const Outline& outline, const Sw
   return bytes_from([&](const Sink& sink) {
     std::string bytes;
     const SimulatorFactory simulators = factory_of(outline, seeded);
-    run_block(taking_the_gil(simulators), plan, index, 1, {.threads = 1, .on_tick = hear_signals},
+    run_block(taking_the_gil(simulators), plan, turn, 1, {.threads = 1, .on_tick = hear_signals},
               [&](const RunResult& run) { write_result(run, bytes); });
     sink(bytes);
   });

@@ -141,6 +141,12 @@ void bind_makers(nb::module_& module) {
           nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("open_world", open_world, WithoutGil());
   module.def(
+      "varied",
+      [](const World& world, const VariedOptions& varied) {
+        return open_worlds(world.name, world.options, varied);
+      },
+      WithoutGil());
+  module.def(
       "world_from_moves",
       [](const std::string& name, const ModelFrame& frame, Moves& moves) {
         return World{name, model_from_moves(frame, std::move(moves.rows))};
@@ -250,6 +256,9 @@ void bind_worlds(nb::module_& module) {
            [](const World& world) {
              return bytes_from([&](const Sink& sink) { export_world(world, sink); });
            })
+      .def("opens_by_name", [](const World& world) { return opens_by_name(&world); })
+      .def("find_state", &World::find_state)
+      .def("find_action", &World::find_action)
       .def("to_bytes", [](const World& world) {
         return bytes_from([&](const Sink& sink) { write_world(world, sink); });
       });

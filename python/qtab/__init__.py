@@ -24,8 +24,11 @@ from .figures import (
 )
 from .judging import evaluate, solve
 from .model import Model, Outcome
+from .rules import Rule, rule
 from .run import Run, load
 from .sweeping import Cell, Sweep, sweep
+from .symbols import Step
+from .tracing import Trace, trace
 from .training import resume, train
 
 if TYPE_CHECKING:
@@ -47,16 +50,21 @@ __all__ = [
     "Outcome",
     "QtabWarning",
     "Rollouts",
+    "Rule",
     "Run",
     "Score",
     "Solution",
+    "Step",
     "Sweep",
+    "Trace",
     "Training",
     "evaluate",
     "load",
     "resume",
+    "rule",
     "solve",
     "sweep",
+    "trace",
     "train",
 ]
 

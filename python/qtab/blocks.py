@@ -16,7 +16,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from . import _core
 from .labels import Key, Keys
@@ -30,11 +30,7 @@ LARGEST_BLOCK = 2048 * LANES
 FEWEST_BLOCKS = 64  # Workers may join a cluster after the sweep has begun.
 
 
-@dataclass(frozen=True)
-class Block:
-    plan: _core.Plan
-    first: int
-    count: int
+Block: TypeAlias = _core.Plan  # Of just the block's runs.
 
 
 class Job(Protocol):
@@ -50,7 +46,7 @@ def _balanced_size(runs: int, workers: int) -> int:
 
 @dataclass(frozen=True)
 class ModelJob:
-    model: Model
+    models: list[Model]
     threads: int
 
     def block_size(self, runs: int, workers: int) -> int:
@@ -58,8 +54,7 @@ class ModelJob:
         return min(math.ceil(size / LANES) * LANES, LARGEST_BLOCK)
 
     def run(self, block: Block) -> bytes:
-        world = self.model._world
-        return _core.run_block(world, block.plan, block.first, block.count, self.threads)
+        return _core.run_block([model._world for model in self.models], block, self.threads)
 
 
 @dataclass(frozen=True)
@@ -72,22 +67,20 @@ class SteppedJob:
         return _balanced_size(runs, workers)
 
     def run(self, block: Block) -> bytes:
-        indices = range(block.first, block.first + block.count)
-        return b"".join(self.run_one(block.plan, index) for index in indices)
+        return b"".join(self.run_one(block, turn) for turn in range(block.turns))
 
-    def run_one(self, plan: _core.Plan, index: int) -> bytes:
+    def run_one(self, plan: _core.Plan, turn: int) -> bytes:
         with self.open_env() as env:
             opened = Stepped(
                 env, "", self.action_mask, keys=None if self.key is None else Keys(self.key)
             )
-            return opened.simulator.run_of_sweep(opened.outline(), plan, index)
+            return opened.simulator.run_of_sweep(opened.outline(), plan, turn)
 
 
 def _blocks(job: Job, plan: _core.Plan, workers: int) -> list[Block]:
-    runs = plan.total_runs
+    runs = plan.turns
     size = job.block_size(runs, max(workers, 1))
-    counts = {first: min(size, runs - first) for first in range(0, runs, size)}
-    return [Block(*plan.part(first, count), count) for first, count in counts.items()]
+    return [plan.part(first, min(size, runs - first)) for first in range(0, runs, size)]
 
 
 def _run_block(block: Block, job: Job) -> bytes:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from numbers import Real
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,7 +32,10 @@ from .progress import Progress, wait_for
 from .run import Run
 from .settings import Assignments, assignments_of, count_of, table_of
 from .spaces import Spaces
-from .worlds import Compiled, Stepped, World, is_env, open_world
+from .worlds import Compiled, Stepped, Varied, World, is_env, open_world
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Result = TypeVar("Result")
 Later = dict[str, Callable[[], Any]]
@@ -121,10 +124,33 @@ def _solve_discounted(
     return Solution._with(known, later)
 
 
+class _SolveKeywords(TypedDict, total=False):
+    horizon: int | None
+    average: bool
+    caution: float | None
+    max_steps: int | None
+    exact: bool
+    action_mask: bool
+    progress: Progress
+
+
+@overload
 def solve(
     world: World,
     gamma: float | None = None,
     *,
+    vary: None = None,
+    **keywords: Unpack[_SolveKeywords],
+) -> Solution: ...
+@overload
+def solve(
+    world: World, gamma: float | None = None, *, vary: Varied, **keywords: Unpack[_SolveKeywords]
+) -> list[Solution]: ...
+def solve(
+    world: World,
+    gamma: float | None = None,
+    *,
+    vary: Varied | None = None,
     horizon: int | None = None,
     average: bool = False,
     caution: float | None = None,
@@ -132,11 +158,13 @@ def solve(
     exact: bool = False,
     action_mask: bool = False,
     progress: Progress = True,
-) -> Solution:
+) -> Solution | list[Solution]:
     """Works out a world's optimum. An environment must be one that is compiled.
 
     Args:
         gamma: The discount; by default 0.99, but 1 within a horizon.
+        vary: Options of the world, each with a list of values. It gives a solution for each
+            combination, the last option changing fastest.
         horizon: Count the rewards of just this many steps.
         average: Count the reward a step, in the long run.
         caution: How far to prefer a log's well-tried actions; by default 1, and 0 for not at all.
@@ -147,9 +175,22 @@ def solve(
             f"only a table can be solved, and this environment must be stepped: {opened.reason}. "
             "If it has a table P that you trust, use qtab.Model.from_gymnasium(env)"
         )
-    asked = _question(
-        opened, _given(opened, gamma=gamma, max_steps=max_steps), horizon, average, exact
-    )
+    answers = []
+    for world_now in opened.varied(vary):
+        given = _given(world_now, gamma=gamma, max_steps=max_steps)
+        asked = _question(world_now, given, horizon, average, exact)
+        answers.append(_solve(world_now, asked, gamma, horizon, caution, progress))
+    return answers[0] if vary is None else answers
+
+
+def _solve(
+    opened: Compiled,
+    asked: _core.Question,
+    gamma: float | None,
+    horizon: int | None,
+    caution: float | None,
+    progress: Progress,
+) -> Solution:
     if caution is not None or opened.model._world.has_log:
         asked = wait_for("Weighing the log", progress is True, partial(asked.cautious, caution))
     if asked.discounted:
@@ -164,7 +205,7 @@ def solve(
         "warnings": _announced(diagnoses(best.warnings())),
         "estimate": None,
         "logged": None,
-        "_gamma": None if average else gamma,
+        "_gamma": None if horizon is None else gamma,
         "_page": partial(best.report, None),
     }
     if horizon is not None:

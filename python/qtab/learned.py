@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from .figures import Floats, Policy
+from .rules import Rule
 from .settings import SettingValues
 
 Value = TypeVar("Value")
@@ -51,6 +52,8 @@ def visits(self: Learner) -> Floats:
 def settings(self: Learner) -> SettingValues:
     """Every setting in effect, as keywords. `q_init` is the first table, if it began from one."""
     values = SettingValues(self._run.settings())
+    if "\n" in values["algorithm"]:  # It is the program of a user's rule.
+        values["algorithm"] = Rule(values["algorithm"])
     if (table := self._run.first_table()) is not None:
         values["q_init"] = table
     return values

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._core import InputError
 from .figures import Floats
+from .rules import Rule
 
 Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -54,6 +55,7 @@ class Settings(TypedDict, total=False):
     trace_cutoff: float
     planning_steps: int
     priority_threshold: float
+    reward_scale: float
     episodes: int | None
     steps: int | None
     max_steps: int | None
@@ -85,6 +87,7 @@ class SweepSettings(TypedDict, total=False):
     trace_cutoff: Axis[float]
     planning_steps: Axis[int]
     priority_threshold: Axis[float]
+    reward_scale: Axis[float]
     episodes: Axis[int | None]
     steps: Axis[int | None]
     max_steps: Axis[int | None]
@@ -102,6 +105,10 @@ def text_of(value: object) -> str:
     """Text that the engine reads back as exactly this value."""
     if value is None:
         return "auto"
+    if isinstance(value, Rule):
+        return value._program
+    if callable(value):
+        raise TypeError(f"{value!r} is a plain function; @qtab.rule makes an algorithm of it")
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, numbers.Integral):
@@ -124,6 +131,13 @@ def _option_text(value: Any) -> str:
 def options_of(options: Mapping[str, object]) -> Assignments:
     """A world's options, as the command's `-o` takes them."""
     return [(name, _option_text(value)) for name, value in options.items()]
+
+
+def varied_options(vary: Mapping[str, Iterable[object]]) -> list[tuple[str, list[str]]]:
+    for key, values in vary.items():
+        if isinstance(values, str) or not np.iterable(values):
+            raise InputError(f"vary takes a list of values for {key}, not {values!r}")
+    return [(key, [_option_text(value) for value in values]) for key, values in vary.items()]
 
 
 def axes_of(settings: Mapping[str, object]) -> list[tuple[str, list[str]]]:

@@ -6,8 +6,8 @@ import contextlib
 import io
 import json
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,10 +16,19 @@ from ._core import InputError
 from .blocks import Job, ModelJob, SteppedJob, blocks_through
 from .figures import Diagnosis, Estimate, Optimum, Score, Training, announce, diagnoses
 from .labels import Key, Keys
-from .model import Model, Path
+from .model import Path
 from .progress import Meter, Progress, wait_for
-from .settings import SettingValues, SweepSettings, axes_of, count_of, rollout_count, window_text
-from .worlds import Compiled, Stepped, World, is_env, open_world
+from .rules import Rule
+from .settings import (
+    SettingValues,
+    SweepSettings,
+    assignments_of,
+    axes_of,
+    count_of,
+    rollout_count,
+    window_text,
+)
+from .worlds import Compiled, Stepped, Varied, World, is_env, open_world
 
 if TYPE_CHECKING:
     import pandas
@@ -40,9 +49,11 @@ class Cell:
     """Every figure, under the name of its column in `Sweep.to_pandas()`."""
     failed: Estimate
     """The share of runs whose verdict is "short"."""
+    world: dict[str, Any] | None = field(repr=False)
+    """Its `name` and `options`, as in the JSON; None for a stepped environment."""
 
     @classmethod
-    def _of(cls, cell: dict[str, Any]) -> Cell:
+    def _of(cls, cell: dict[str, Any], world: dict[str, Any] | None) -> Cell:
         figures = {}
         for name, group, key in _core.declared_figures():
             figure = (cell[group] if group else cell)[key]
@@ -56,6 +67,7 @@ class Cell:
             figures["gap"],
             figures,
             Estimate(*(cell["failed"][key] for key in ("mean", "low", "high"))),
+            cell.get("world", world),
         )
 
 
@@ -63,8 +75,8 @@ class Sweep:
     """A sweep's cells and runs.
 
     Attributes:
-        cells: In the order of the cross product.
-        best: The cell that ranks first.
+        cells: In the order of the cross product, world by world.
+        best: The cell that ranks first; of several worlds, in the first.
         steps: Of all the runs together.
         path, path_reason: As a `Run`'s.
     """
@@ -74,7 +86,7 @@ class Sweep:
     ) -> None:
         self._sweep = sweep
         document = self.to_dict()
-        self.cells = [Cell._of(cell) for cell in document["cells"]]
+        self.cells = [Cell._of(cell, document["world"]) for cell in document["cells"]]
         self.best: Cell = self.cells[document["ranking"][0]]
         self.steps: int = document["steps"]
         self.seconds: float = document["seconds"]
@@ -87,6 +99,18 @@ class Sweep:
 
     def to_pandas(self) -> pandas.DataFrame:
         """One row a run, as in the command's `--csv`."""
+        return self._frame(of_curves=False)
+
+    def curves(self) -> pandas.DataFrame:
+        """One row a run and checkpoint, as in the command's `--curves`. It needs `checkpoints`."""
+        return self._frame(of_curves=True)
+
+    def compare(self, i: int, j: int, figure: str) -> Estimate:
+        """A column of `to_pandas()` in `cells[i]` less that in `cells[j]`, paired by seed."""
+        numbers = range(len(self.cells))
+        return Estimate(*self._sweep.compare(numbers[i], numbers[j], figure))
+
+    def _frame(self, of_curves: bool) -> pandas.DataFrame:
         try:
             import pandas
         except ImportError as error:
@@ -94,10 +118,10 @@ class Sweep:
         # Before 3.1, pandas reads floats back exactly only when asked to.
         is_old = tuple(map(int, pandas.__version__.split(".")[:2])) < (3, 1)
         exactly: dict[str, Any] = {"float_precision": "round_trip"} if is_old else {}
-        return pandas.read_csv(io.BytesIO(self._sweep.csv()), **exactly)
+        return pandas.read_csv(io.BytesIO(self._sweep.csv(of_curves)), **exactly)
 
     def to_csv(self, path: Path) -> None:
-        _core.write_file(os.fspath(path), self._sweep.csv())
+        _core.write_file(os.fspath(path), self._sweep.csv(False))
 
     def report(self, path: Path) -> None:
         """Writes the HTML report. It has curves if the sweep had `checkpoints`."""
@@ -117,49 +141,77 @@ def _made_by(factory: Callable[[], World]) -> Iterator[World]:
             world.close()
 
 
+Files = tuple[str | None, str | None, bool]
+
+
 def _sweep_elsewhere(
-    world: _core.World | None, plan: _core.Plan, job: Job, executor: Any, progress: Progress
+    world: _core.World | None,
+    plan: _core.Plan,
+    files: Files,
+    job: Job,
+    executor: Any,
+    progress: Progress,
 ) -> _core.Sweep:
     def work(task: _core.Task) -> _core.Sweep:
         with contextlib.closing(blocks_through(executor, job, task)) as blocks:
-            return _core.sweep_through(world, plan, blocks, task)
+            return _core.sweep_through(world, plan, files, blocks, task)
 
     return wait_for("Sweeping", progress, work)
 
 
-def _sweep_model(
-    model: Model, plan: _core.Plan, executor: Any, threads: int, progress: Progress
+def _sweep_models(
+    job: ModelJob, plan: _core.Plan, files: Files, executor: Any, progress: Progress
 ) -> _core.Sweep:
+    worlds = [model._world for model in job.models]
+    plan = plan.resolved(worlds)
     if executor is not None:
-        job = ModelJob(model, threads or 1)
-        return _sweep_elsewhere(model._world, plan, job, executor, progress)
-    return wait_for("Sweeping", progress, partial(_core.sweep_here, model._world, plan, threads))
+        job = replace(job, threads=job.threads or 1)
+        return _sweep_elsewhere(worlds[0], plan, files, job, executor, progress)
+    work = partial(_core.sweep_here, worlds, plan, files, job.threads)
+    return wait_for("Sweeping", progress, work)
 
 
 def _sweep_stepped(
-    job: SteppedJob, plan: _core.Plan, executor: Any, progress: Progress
+    job: SteppedJob, plan: _core.Plan, files: Files, executor: Any, progress: Progress
 ) -> _core.Sweep:
     if executor is not None:
-        return _sweep_elsewhere(None, plan, job, executor, progress)
+        return _sweep_elsewhere(None, plan, files, job, executor, progress)
     # On the calling thread, since some environments work on no other.
     with Meter("Sweeping", progress) as meter:
 
         def results(part: _core.Plan) -> Iterator[bytes]:
-            for index in range(part.total_runs):
-                yield job.run_one(part, index)
-                meter((index + 1) / part.total_runs)
+            for turn in range(part.turns):
+                yield job.run_one(part, turn)
+                meter((turn + 1) / part.turns)
 
-        return _core.sweep_through(None, plan, results, _core.Task())
+        return _core.sweep_through(None, plan, files, results, _core.Task())
+
+
+def _opener(world: Any) -> Callable[[], contextlib.AbstractContextManager[Any]]:
+    is_factory = callable(world) and not is_env(world)
+    return partial(_made_by if is_factory else contextlib.nullcontext, world)
+
+
+def _files_of(csv: Path | None, curves: Path | None, resume: bool) -> Files:
+    if csv is not None and curves is not None and os.path.realpath(csv) == os.path.realpath(curves):
+        raise InputError(f"csv and curves both name {os.fspath(csv)!r}")
+    runs_path, curves_path = (None if path is None else os.fspath(path) for path in (csv, curves))
+    return runs_path, curves_path, bool(resume)
 
 
 def sweep(
-    world: World | Callable[[], World],
+    world: World | Callable[[], World] | Sequence[World],
     *,
     runs: int = 100,
+    cells: Iterable[Mapping[str, Any]] | None = None,
+    vary: Varied | None = None,
+    csv: Path | None = None,
+    curves: Path | None = None,
+    resume: bool = False,
     executor: Any = None,
     threads: int | None = None,
     window: tuple[int | None, int | None] | None = None,
-    checkpoints: int = 0,
+    checkpoints: int | None = None,
     watch: tuple[Any, Any] | None = None,
     within: float = 0.01,
     rank_by: str | None = None,
@@ -179,25 +231,35 @@ def sweep(
 
     Args:
         world: As for `train`, or a function that makes an environment. Each stepped run then gets
-            a new one; with an executor, that is the only way to step.
+            a new one; with an executor, that is the only way to step. Or a list of worlds.
         runs: Seeds for each cell.
+        cells: The settings of chosen cells. Each is crossed with the other keywords.
+        vary: Options of the world, each with a list of values.
+        csv, curves: Files that get `to_pandas()` and `curves()` as the sweep goes.
+        resume: Make only the runs that those files lack.
         executor: A Dask client or a `concurrent.futures` executor.
         threads: The default is one a core here, and one for each of an executor's tasks.
-        checkpoints: Record curves at this many points.
+        checkpoints: Record curves at this many points; by default 50 with `curves`, else none.
         watch: A (state, action), for a curve of how often that action is taken there.
         within: A run that ends with a wider gap falls short.
         rank_by: A figure's column in `to_pandas()`.
 
     The other keywords are those of `train`.
     """
-    factory = world if callable(world) and not is_env(world) else None
-    if factory is None:
-        open_env: Any = partial(contextlib.nullcontext, world)
-    else:
-        open_env = partial(_made_by, factory)
-    with open_env() as opened:
-        opened = open_world(opened, action_mask, step, keys=None if key is None else Keys(key))
-    opened = opened.for_learning(caution, progress)
+    listed = list(world) if isinstance(world, list | tuple) else [world]
+    if not listed or (cells is not None and not (cells := list(cells))):
+        raise InputError("a sweep needs a world, and a cell")
+    worlds: list[Compiled | Stepped] = []
+    for one in listed:
+        with _opener(one)() as made:
+            opened = open_world(made, action_mask, step, keys=None if key is None else Keys(key))
+        if isinstance(opened, Stepped) and (vary or len(listed) > 1):
+            raise InputError(
+                f"several worlds need tables, and this environment is stepped: {opened.reason}"
+            )
+        variants = opened.varied(vary) if isinstance(opened, Compiled) else [opened]
+        worlds += [variant.for_learning(caution, progress) for variant in variants]
+    opened = worlds[0]
     if watch is not None and key is not None:
         raise InputError("watch needs a state's number, which differs from run to run with key")
     if (
@@ -206,10 +268,19 @@ def sweep(
         and opened.model._terms.like(watch[0]).labelled
     ):
         watch = opened.model._terms.row_of(watch[0]), opened.model._terms.column_of(watch[1])
-    axes = [(name, [opened.limited(name, t) for t in texts]) for name, texts in axes_of(settings)]
+
+    def limited(name: str, text: str) -> str:
+        for each in worlds:
+            text = each.limited(name, text)
+        return text
+
+    axes = [(name, [limited(name, text) for text in texts]) for name, texts in axes_of(settings)]
+    chosen = [[(n, limited(n, text)) for n, text in assignments_of(cell)] for cell in cells or ()]
+    if checkpoints is None:
+        checkpoints = 0 if curves is None else _core.usual_checkpoints
     plan = _core.make_plan(
-        opened.outline(reward_range),
         axes,
+        chosen,
         count_of("runs", runs),
         window_text(window),
         count_of("checkpoints", checkpoints, 0),
@@ -219,17 +290,28 @@ def sweep(
         exact,
         None if isinstance(opened, Compiled) else rollout_count(eval_episodes),
     )
-    if isinstance(opened, Compiled):
-        thread_count = 0 if threads is None else count_of("threads", threads)
-        native = _sweep_model(opened.model, plan, executor, thread_count, progress)
-    elif executor is not None and factory is None:
+    resolved = plan.resolved(opened.outline(reward_range))
+    files = _files_of(csv, curves, resume)
+    models = [each.model for each in worlds if isinstance(each, Compiled)]
+    if models:
+        job = ModelJob(models, 0 if threads is None else count_of("threads", threads))
+        native = _sweep_models(job, plan, files, executor, progress)
+    elif executor is not None and is_env(listed[0]):
         raise InputError(
             f"this environment must be stepped ({opened.reason}), so an executor needs a "
             "function that makes one, such as functools.partial(gymnasium.make, name)"
         )
     else:
-        job = SteppedJob(open_env, action_mask, key)
-        native = _sweep_stepped(job, plan, executor, progress)
-    result = Sweep(native, opened, diagnoses(plan.unused([name for name, _ in axes])))
+        stepped = SteppedJob(_opener(listed[0]), action_mask, key)
+        native = _sweep_stepped(stepped, resolved, files, executor, progress)
+    given = dict.fromkeys(name for entries in (axes, *chosen) for name, _ in entries)
+    result = Sweep(native, opened, diagnoses(resolved.unused(list(given))))
+    # JSON knows a rule only by its name, which is not enough to run it again.
+    programs = [text for name, texts in axes if name == "algorithm" for text in texts]
+    programs += [dict(cell).get("algorithm", "") for cell in chosen]
+    rules = {rule: rule for rule in map(Rule, {text for text in programs if "\n" in text})}
+    for cell in result.cells:
+        name = cell.settings["algorithm"]
+        cell.settings["algorithm"] = rules.get(name, name)
     announce(result.warnings)
     return result

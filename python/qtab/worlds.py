@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -17,7 +17,7 @@ from .labels import Keys, Labels
 from .model import Model
 from .policies import table_array
 from .progress import Progress, wait_for
-from .settings import count_of, most_reward
+from .settings import count_of, most_reward, varied_options
 from .spaces import Spaces, describe
 from .terms import Terms
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import gymnasium
 
 World: TypeAlias = "str | os.PathLike[str] | Model | gymnasium.Env[Any, Any]"
+Varied: TypeAlias = Mapping[str, Iterable[Any]]
 
 
 class Limited:
@@ -88,6 +89,15 @@ class Compiled(Limited):
             "Weighing the log", progress is True, partial(_core.cautious, model._world, caution)
         )
         return replace(self, model=Model._of(world, model._spaces, model._terms))
+
+    def varied(self, vary: Varied | None) -> list[Compiled]:
+        """The same built-in or file, with every combination of those options."""
+        if not vary:
+            return [self]
+        if self.reason != Compiled.reason or not self.model._world.opens_by_name():
+            raise InputError("vary is for a built-in or a file; make other worlds, and list them")
+        worlds = _core.varied(self.model._world, varied_options(vary))
+        return [Compiled(Model._of(world)) for world in worlds]
 
     def renumbered(self, table: Floats, learned_in: Spaces) -> Floats:
         """A table of this shape, from spaces whose dicts may have their keys in another order."""

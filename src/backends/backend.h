@@ -10,6 +10,12 @@ namespace qtab {
 /// `run/driver.h` says when they pause, and what is measured there.
 class Backend {
  public:
+  /// A table where it lies, whose rows start `stride` numbers apart.
+  struct Rows {
+    const double* first;
+    std::size_t stride;
+  };
+
   virtual ~Backend() = default;
 
   /// Starts a run in a slot, which must be in use or the first that is not.
@@ -23,7 +29,9 @@ class Backend {
   virtual std::span<const std::size_t> advance() = 0;
 
   virtual RunTotals totals(std::size_t slot) const = 0;
-  virtual void greedy_policy(std::size_t slot, std::span<Action> policy) const = 0;
+  /// Of the episode that the last step belonged to.
+  virtual double episode_return(std::size_t slot) const = 0;
+  virtual Rows values(std::size_t slot) const = 0;
   /// A copy that can go on in another back end. Its visits are 0 if its settings never read them.
   virtual RunState extract(std::size_t slot, const Settings& settings) const = 0;
 };

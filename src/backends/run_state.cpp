@@ -30,7 +30,10 @@ LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> wat
           .alpha_decays = settings.alpha_decay != 1,
           .epsilon_per_step = settings.epsilon_per == Period::kStep,
           .watching = watched.has_value(),
-          .watched = watched.value_or(StateAction{})};
+          .watched = watched.value_or(StateAction{}),
+          .rule = own_rule_of(settings.algorithm),
+          .picks_next_action = traits_of(settings.algorithm).uses_next_action,
+          .regrets = nullptr};
 }
 
 Hyperparameters<Scalar> hyperparameters_of(const Settings& settings,
@@ -49,6 +52,7 @@ Hyperparameters<Scalar> hyperparameters_of(const Settings& settings,
       .temperature = settings.temperature,
       .ucb_c = settings.ucb_c,
       .max_steps = settings.max_steps.value(),
+      .seed = settings.seed,
       .parameters = {}};
   const Traits& traits = traits_of(settings.algorithm);
   for (std::size_t i = 0; i < kMaxParameters && !traits.parameters[i].name.empty(); ++i) {

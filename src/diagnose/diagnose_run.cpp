@@ -24,6 +24,7 @@ class Examiner {
         evidence_(gather_evidence(run, evaluation)) {}
 
   void examine(std::vector<Warning>& warnings) const {
+    if (traits_of(settings_.algorithm).plans) return examine_planner(warnings);
     const Cause exploring = too_little_exploring();
     for (const Cause& cause : {exploring, too_much_exploring(), first_index_ties(run_),
                                exploring ? Cause() : low_start(), high_start(), step_size_fault(),
@@ -45,6 +46,12 @@ class Examiner {
 
  private:
   using Cause = std::optional<Warning>;
+
+  /// It explores by itself and has no step size, so only more experience can help.
+  void examine_planner(std::vector<Warning>& warnings) const {
+    const Assignments remedy = budget(10 * run_.totals().steps);
+    warnings.push_back(never_arrived(run_) ? goal_never_reached(remedy) : not_converged(remedy));
+  }
 
   /// Advice to put back those of these settings that are not at their defaults.
   Assignments defaults_for(std::initializer_list<const char*> names) const {
@@ -269,6 +276,9 @@ class Examiner {
                       mistake->tries == 0   ? "never tried"
                       : mistake->tries == 1 ? "tried once"
                                             : fmt::format("tried {:.0f} times", mistake->tries));
+    }
+    if (settings_.algorithm >= kFirstOwnRule) {
+      evidence += " If other settings do not help, the rule itself may settle on other values.";
     }
     return advise("not-converged", evidence, remedy);
   }

@@ -3,7 +3,32 @@
 #include <algorithm>
 #include <cmath>
 
+#include "qtab/algorithms/registry.h"
+
 namespace qtab {
+namespace {
+
+/// For an algorithm that plans each episode, whose steps cost far more and teach far more.
+void resolve_planning(Settings& settings, const Outline& world) {
+  constexpr std::uint64_t kMostPairs = 1'000'000;
+  const std::uint64_t pairs = std::uint64_t{world.states} * world.actions;
+  if (pairs > kMostPairs) {
+    throw InputError(std::string(traits_of(settings.algorithm).name) +
+                     " plans over the whole world in each episode, so it takes at most a million "
+                     "pairs of state and action, not " +
+                     std::to_string(pairs));
+  }
+  if (!settings.episodes && !settings.steps)
+    settings.steps = std::max<std::uint64_t>(500 * pairs, 100'000);
+  if (!settings.q_init) settings.q_init = 0;
+  if (!world.rewards || value_in(settings, kRewardScale) > 0) return;
+  const double greatest = std::max(world.rewards->continuing, world.rewards->ending);
+  if (std::isfinite(greatest) && greatest != 0) {
+    settings.parameters[std::string(kRewardScale.name)] = std::abs(greatest);
+  }
+}
+
+}  // namespace
 
 Outline outline_of(const Model& model) {
   const Reach reach = reach_of(model);
@@ -74,6 +99,7 @@ Settings resolve(Settings settings, const Outline& world) {
   }
   check_settings(settings);
   check_episodes_fit(settings, world.states);
+  if (traits_of(settings.algorithm).plans) resolve_planning(settings, world);
   if (!settings.episodes && !settings.steps) settings.steps = default_budget(world);
   const bool step_size_given = settings.alpha_visits || tunes_step_size(settings);
   // Optimism takes time to wear off, so a short run would only lose by a survey.

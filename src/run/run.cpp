@@ -7,6 +7,7 @@
 #include "qtab/algorithms/registry.h"
 #include "qtab/exact/effort.h"
 #include "qtab/model/builder.h"
+#include "qtab/worlds/builtins.h"
 
 namespace qtab {
 namespace {
@@ -118,7 +119,10 @@ bool Run::finished() const { return budget_of(settings).reached_by(totals()); }
 
 Run start_run(std::shared_ptr<const World> world, const Settings& settings,
               std::span<const double> first_table) {
-  Run run = start_any(outline_of(world->model), &world->model, settings, first_table);
+  // The defaults are the same for all draws of a random world, as in a sweep.
+  const Outline outline = outline_of(world->model);
+  world = world_for_seed(std::move(world), settings.seed);
+  Run run = start_any(outline, &world->model, settings, first_table);
   run.world = std::move(world);
   return run;
 }
@@ -140,10 +144,10 @@ void resume_with(Run& run, const Assignments& given) {
   wanted = with_assignments(wanted, given);
   auto episodes = std::exchange(wanted.episodes, run.settings.episodes);
   auto steps = std::exchange(wanted.steps, run.settings.steps);
-  for (const Setting& setting : all_settings()) {
-    if (setting.get(wanted) == setting.get(run.settings)) continue;
-    throw InputError("a resumed run keeps its settings, and its " + mention(setting.name) + " is " +
-                     to_text(setting.get(run.settings)));
+  for (const Setting* setting : settings_of({&run.settings, 1})) {
+    if (setting->get(wanted) == setting->get(run.settings)) continue;
+    throw InputError("a resumed run keeps its settings, and its " + mention(setting->name) +
+                     " is " + to_text(setting->get(run.settings)));
   }
   if (!episodes && !steps) {
     if (!run.finished()) return;

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <mutex>
 
 #include "qtab/algorithms/registry.h"
 #include "qtab/model/errors.h"
+#include "qtab/run/own_rule.h"
 
 namespace qtab {
 namespace {
@@ -89,20 +91,44 @@ Setting declare_parameter(const Parameter& parameter) {
       parameter.source);
 }
 
+bool learns_by_steps(const Settings& settings) { return !traits_of(settings.algorithm).plans; }
+
 Applies exploring_by(Exploration exploration) {
-  return [=](const Settings& settings) { return settings.exploration == exploration; };
+  return [=](const Settings& s) { return s.exploration == exploration && learns_by_steps(s); };
+}
+
+/// It shows a user's rule by its name, and takes its whole program.
+Setting algorithm_setting() {
+  std::vector<std::string> names;
+  for (const Traits& algorithm : all_algorithms()) names.emplace_back(algorithm.name);
+  Setting setting = one_of("algorithm", &Settings::algorithm, names, "The learning rule");
+  setting.get = [](const Settings& s) { return std::string(traits_of(s.algorithm).name); };
+  setting.set = [by_name = setting.set](Settings& settings, std::string_view text) {
+    if (!text.starts_with(RuleProgram::kOpening)) return by_name(settings, text);
+    settings.algorithm = define_rule(RuleProgram::parse(text));
+  };
+  return setting;
+}
+
+struct RuleSettings {
+  std::mutex mutex;
+  std::map<std::string, Setting, std::less<>> by_name;
+};
+
+RuleSettings& rule_settings() {
+  static auto* const settings = new RuleSettings;
+  return *settings;
 }
 
 std::vector<Setting> declare_settings() {
   using S = Settings;
-  const Applies by_visits = [](const S& s) { return !s.alpha; };
+  const Applies by_visits = [](const S& s) { return !s.alpha && learns_by_steps(s); };
   const Applies by_epsilon = exploring_by(Exploration::kEpsilonGreedy);
-  std::vector<std::string> algorithms;
-  for (const Traits& algorithm : all_algorithms()) algorithms.emplace_back(algorithm.name);
   std::vector<Setting> settings = {
-      one_of("algorithm", &S::algorithm, algorithms, "The learning rule"),
+      algorithm_setting(),
       member("alpha", &S::alpha, kAboveZero, 1,
-             "A constant step size. Without it, the step size falls with a pair's visits"),
+             "A constant step size. Without it, the step size falls with a pair's visits",
+             learns_by_steps),
       member("alpha_visits", &S::alpha_visits, kAboveZero, kMaxMagnitude,
              "H in the falling step size (H / (H + visits))^power. Without it, 100, or more on "
              "long routes",
@@ -110,12 +136,12 @@ std::vector<Setting> declare_settings() {
       member("alpha_power", &S::alpha_power, kAboveZero, 1, "The power in the falling step size",
              by_visits),
       member("alpha_decay", &S::alpha_decay, kAboveZero, 1,
-             "Multiplies the step size after each episode"),
+             "Multiplies the step size after each episode", learns_by_steps),
       member("alpha_min", &S::alpha_min, 0, 1, "A falling or decaying step size stops here",
-             [](const S& s) { return !s.alpha || s.alpha_decay != 1; }),
+             [](const S& s) { return (!s.alpha || s.alpha_decay != 1) && learns_by_steps(s); }),
       member("gamma", &S::gamma, 0, 1, "The discount"),
       one_of("exploration", &S::exploration, {"epsilon-greedy", "softmax", "ucb"},
-             "How actions are chosen while learning"),
+             "How actions are chosen while learning", learns_by_steps),
       member("epsilon", &S::epsilon, 0, 1, "The chance of a random action in the first episode",
              by_epsilon),
       member("epsilon_decay", &S::epsilon_decay, 0, 1, "Multiplies epsilon after each episode",
@@ -178,6 +204,40 @@ std::span<const Setting> all_settings() {
   return settings;
 }
 
+void declare_rule_setting(const std::string& name) {
+  const auto get = [name](const Settings& settings) -> SettingValue {
+    const Traits& traits = traits_of(settings.algorithm);
+    const std::size_t place = traits.find(name);
+    if (place < kMaxParameters) return value_in(settings, traits.parameters[place]);
+    const auto given = settings.parameters.find(name);
+    return given == settings.parameters.end() ? SettingValue() : given->second;
+  };
+  const auto put = [name](Settings& settings, std::optional<double> value) {
+    settings.parameters.erase(name);
+    if (value) settings.parameters[name] = *value;
+  };
+  const auto applies = [name](const Settings& settings) {
+    return traits_of(settings.algorithm).find(name) < kMaxParameters;
+  };
+  const std::lock_guard lock(rule_settings().mutex);
+  rule_settings().by_name.try_emplace(
+      name, ranged<double>(name, -kMaxMagnitude, kMaxMagnitude, "", true, get, put, applies));
+}
+
+std::vector<const Setting*> settings_of(std::span<const Settings> runs) {
+  std::vector<const Setting*> settings;
+  for (const Setting& setting : all_settings()) settings.push_back(&setting);
+  for (const Settings& run : runs) {
+    if (run.algorithm < kFirstOwnRule) continue;
+    for (const Parameter& parameter : traits_of(run.algorithm).parameters) {
+      if (parameter.name.empty()) break;
+      const Setting* own = &find_setting(parameter.name);
+      if (std::count(settings.begin(), settings.end(), own) == 0) settings.push_back(own);
+    }
+  }
+  return settings;
+}
+
 const Setting* setting_known_as(std::string_view name) {
   static const std::map<std::string, const char*> synonyms = {
       {"learning_rate", "alpha"},     {"lr", "alpha"},
@@ -199,6 +259,13 @@ const Setting& find_setting(std::string_view name) {
     if (setting.name == wanted) return setting;
     names.push_back(setting.name);
   }
+  {
+    const std::lock_guard lock(rule_settings().mutex);
+    for (const auto& [own, setting] : rule_settings().by_name) {
+      if (own == wanted) return setting;
+      names.push_back(own);
+    }
+  }
   if (const Setting* meant = setting_known_as(wanted)) {
     throw InputError(
         fmt::format("unknown setting {}; did you mean '{}'?", quote(name), meant->name));
@@ -211,9 +278,18 @@ Settings with_assignments(Settings settings, const Assignments& assignments) {
   return settings;
 }
 
+Assignments assignments_for(const Settings& settings) {
+  Assignments assignments;
+  for (const Setting* setting : settings_of({&settings, 1})) {
+    assignments.emplace_back(setting->name, to_text(setting->get(settings)));
+  }
+  assignments.front().second = definition_of(settings.algorithm);
+  return assignments;
+}
+
 void check_settings(const Settings& settings) {
-  const Settings defaults;
-  Settings copy;
+  const Settings defaults{settings.algorithm};
+  Settings copy = defaults;
   traits_of(settings.algorithm);
   for (const auto& [name, value] : settings.parameters) {
     const Setting& setting = find_setting(name);

@@ -1,5 +1,7 @@
 #include "qtab/run/trace.h"
 
+#include <fmt/format.h>
+
 namespace qtab {
 
 std::uint64_t Tracer::next_episode(std::uint64_t finished) {
@@ -21,6 +23,18 @@ void Tracer::on_step(const Step& step, Reason reason, std::uint64_t episode, std
     on_traced(step_);
   }
   step_.updates.clear();
+}
+
+void trace(Run& run, Tracer& tracer, const StopFlag* stop) {
+  const Window wanted = tracer.filter().episodes;
+  if (wanted.last < run.settings.episodes.value_or(kMaxCount)) run.settings.episodes = wanted.last;
+  if (train(run, {.stop = stop, .watchers = {&tracer}}).interrupted) throw Interrupted();
+  tracer.on_episode(run);
+  const RunTotals& totals = run.totals();
+  if (totals.episodes + (totals.steps > totals.finished_steps ? 1 : 0) >= wanted.first) return;
+  throw InputError(fmt::format("the budget ends the run after {} episode{}, before ",
+                               totals.episodes, totals.episodes == 1 ? "" : "s") +
+                   mention("episode", std::to_string(wanted.first)));
 }
 
 }  // namespace qtab

@@ -11,9 +11,10 @@ class SweepMonitor : public Monitor {
  public:
   using Finish = std::function<void(const Backend&, std::size_t slot, SweepMonitor&)>;
 
-  SweepMonitor(const SweepPlan& plan, std::uint64_t index, SweepWorld& world, const Finish& finish)
-      : Monitor(plan.settings_of(index), plan.window),
-        result{index},
+  SweepMonitor(const SweepPlan& plan, std::uint64_t turn, SweepWorld& world, const Finish& finish)
+      : Monitor(plan.settings_of(plan.run_at(turn)), plan.window),
+        result{plan.run_at(turn)},
+        turn(turn),
         plan_(&plan),
         world_(&world),
         finish_(&finish),
@@ -33,18 +34,21 @@ class SweepMonitor : public Monitor {
     const bool names_goals = world_->names_goals(totals);
     if (over) {
       result.end = reading(totals, names_goals);
-      result.end.greedy = world_->score(backend, slot, settings);
+      world_->judge(backend, slot, settings, result);
     }
     if ((settings.episodes ? totals.episodes : totals.steps) == next_checkpoint()) {
       const RunTotals before = result.curve.empty() ? RunTotals() : result.curve.back().so_far;
-      result.curve.push_back(reading_between(before, totals, names_goals));
-      result.curve.back().greedy.value = world_->value(backend, slot, settings);
+      Reading& point = result.curve.emplace_back(reading_between(before, totals, names_goals));
+      const bool mid_episode = totals.steps > totals.finished_steps;
+      point.total_reward = totals.total_return + (mid_episode ? backend.episode_return(slot) : 0);
+      world_->measure(backend, slot, settings, point);
     }
     if (over) (*finish_)(backend, slot, *this);
     return over;
   }
 
   RunResult result;
+  std::uint64_t turn;
 
  private:
   std::uint64_t next_checkpoint() const {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <future>
 #include <thread>
+#include <unordered_map>
 
 #include "sweep/machine.h"
 #include "sweep/worker.h"
@@ -16,17 +17,31 @@ std::size_t thread_count(std::size_t pairs, std::size_t asked, std::uint64_t run
   return std::max<std::size_t>(std::min({wanted, affordable, std::size_t{kMaxThreads}}), 1);
 }
 
+Batch& batch_for(SharedWork& work, std::size_t cell) {
+  const SweepPlan& plan = work.plan;
+  const std::size_t world = plan.world_of(cell);
+  const LoopFlags flags = loop_flags_of(plan.cells[cell], plan.watched);
+  const double gamma = plan.checkpoints > 0 ? plan.cells[cell].gamma : 0;
+  for (Batch& batch : work.batches) {
+    if (batch.world == world && batch.gamma == gamma && batch.flags == flags) return batch;
+  }
+  Batch& batch = work.batches.emplace_back();
+  batch.world = world;
+  batch.flags = flags;
+  batch.gamma = gamma;
+  return batch;
+}
+
 void plan_batches(SharedWork& work, std::uint64_t count) {
   work.results.resize(count);
   work.finished = std::vector<std::atomic<bool>>(count);
-  for (std::uint64_t index = work.first, end = index + count; index < end;) {
-    const std::uint64_t cell = index / work.plan.runs;
-    const LoopFlags flags = loop_flags_of(work.plan.cells[cell], work.plan.watched);
-    auto found = std::find_if(work.batches.begin(), work.batches.end(),
-                              [&](const Batch& batch) { return batch.flags == flags; });
-    Batch& batch = found == work.batches.end() ? work.batches.emplace_back() : *found;
-    batch.flags = flags;
-    for (; index < std::min(end, (cell + 1) * work.plan.runs); ++index) batch.runs.push_back(index);
+  const SweepPlan& plan = work.plan;
+  std::unordered_map<std::size_t, Batch*> by_cell;
+  for (std::uint64_t turn = work.first; turn < work.first + count; ++turn) {
+    const std::size_t cell = plan.run_at(turn) / plan.runs;
+    Batch*& batch = by_cell[cell];
+    if (batch == nullptr) batch = &batch_for(work, cell);
+    batch->turns.push_back(turn);
   }
 }
 
@@ -39,8 +54,7 @@ void work_until_done(SharedWork& work, const std::function<void()>& on_tick) {
       return !work.stopped() && !work.all_taken();
     });
     if (!has_room) return;
-    Worker worker(work, memory, on_tick);
-    for (Batch& batch : work.batches) worker.run(batch);
+    Worker(work, memory, on_tick).run();
   } catch (const Interrupted&) {
     // The runs that did finish still count.
   } catch (...) {
@@ -70,7 +84,7 @@ void work_on_threads(SharedWork& work, const std::function<void()>& on_tick) {
 void run_in(const SweepWorlds& worlds, std::size_t pairs, const SweepPlan& plan,
             std::uint64_t first, std::uint64_t count, const SweepOptions& options,
             const ResultSink& sink) {
-  if (first + count > plan.total_runs()) throw InputError("the block is past the plan's last run");
+  if (first + count > plan.turns()) throw InputError("the block is past the plan's last run");
   // Results wait until those before them are in, so runs go in parts of bounded memory.
   const std::uint64_t part =
       (std::uint64_t{32} << 20) / (2 * sizeof(RunResult) + plan.checkpoints * sizeof(Reading));
@@ -98,9 +112,11 @@ void run_in(const SweepWorlds& worlds, std::size_t pairs, const SweepPlan& plan,
 
 }  // namespace
 
-void run_block(const Model& model, const SweepPlan& plan, std::uint64_t first, std::uint64_t count,
+void run_block(const World& world, const SweepPlan& plan, std::uint64_t first, std::uint64_t count,
                const SweepOptions& options, const ResultSink& sink) {
-  run_in(worlds_in(model, plan, options), model.pairs(), plan, first, count, options, sink);
+  std::size_t pairs = world.model.pairs();
+  for (const auto& other : plan.worlds) pairs = std::max(pairs, other->model.pairs());
+  run_in(worlds_in(world, plan, options), pairs, plan, first, count, options, sink);
 }
 
 void run_block(const SimulatorFactory& simulators, const SweepPlan& plan, std::uint64_t first,

@@ -19,12 +19,13 @@ class SimulatorWorld final : public SweepWorld {
 
   bool names_goals(const RunTotals& totals) const override { return totals.successes > 0; }
 
-  Score score(const Backend& backend, std::size_t slot, const Settings& settings) override {
+  void judge(const Backend& backend, std::size_t slot, const Settings& settings,
+             RunResult& result) override {
     RolloutPlan plan = rollouts_for(settings, backend.totals(slot).steps, plan_.eval_episodes);
     plan.stop = stop_;
     const Rollouts rollouts = simulators_.roll_out(
         backend.extract(slot, settings).table, derived_seed(settings.seed, StreamUse::kPlay), plan);
-    return {rollouts.value.mean, rollouts.episode_return.mean, rollouts.success.mean};
+    result.end.greedy = {rollouts.value.mean, rollouts.episode_return.mean, rollouts.success.mean};
   }
 
  private:
@@ -37,7 +38,9 @@ class SimulatorWorld final : public SweepWorld {
 
 SweepWorlds worlds_in(const SimulatorFactory& simulators, const SweepPlan& plan,
                       const SweepOptions& options) {
-  return [&] { return std::make_unique<SimulatorWorld>(simulators, plan, options.stop); };
+  return [&](std::size_t /*world*/) {
+    return std::make_unique<SimulatorWorld>(simulators, plan, options.stop);
+  };
 }
 
 }  // namespace qtab

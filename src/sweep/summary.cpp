@@ -10,14 +10,19 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-double steps_to_stay_within(const RunResult& run, const Optimum& optimal, double within) {
-  if (optimal.shortfall(run.end.greedy, within).any()) return kInfinity;
-  std::uint64_t steps = run.end.so_far.steps;
-  for (auto point = run.curve.rbegin();
-       point != run.curve.rend() && optimal.gap(point->greedy.value) <= within; ++point) {
-    steps = point->so_far.steps;
+double steps_to_stay_within(const RunFigures& run, double within) {
+  double steps = run.end[kSteps];
+  for (auto point = run.curve.rbegin(); point != run.curve.rend() && (*point)[kGap] <= within;
+       ++point) {
+    steps = (*point)[kSteps];
   }
-  return static_cast<double>(steps);
+  return steps;
+}
+
+/// What is shown of an optimum.
+auto shown_parts(auto& optimal) {
+  return std::array{&optimal.value, &optimal.episode_return, &optimal.policy.episode_return,
+                    &optimal.policy.success};
 }
 
 /// Larger is better. Rounding makes figures that differ only by the judge's own error a tie.
@@ -47,12 +52,12 @@ SweepSummary::SweepSummary(const SweepPlan& plan, std::vector<Optimum> optima)
 
 /// A run in a simulator that met no goal cannot tell whether there is one. If another run did meet
 /// one, its success is 0.
-Reading SweepSummary::as_counted(Reading reading, const Optimum& optimal) const {
-  reading.optimal = optimal;
-  if (has_model_) return reading;
-  reading.names_goals = true;
-  if (std::isnan(reading.greedy.success)) reading.greedy.success = 0;
-  return reading;
+FigureValues SweepSummary::as_counted(FigureValues figures) const {
+  if (has_model_) return figures;
+  if (!std::isnan(figures[kTrainingReturn]))
+    figures[kTrainingSuccess] = std::fmax(figures[kTrainingSuccess], 0);
+  figures[kGreedySuccess] = std::fmax(figures[kGreedySuccess], 0);
+  return figures;
 }
 
 /// The mean with its interval, cut to the range that the figure can take.
@@ -65,17 +70,38 @@ Estimate SweepSummary::estimate_of(const Sample& sample, Figure figure) const {
                          unit == FigureInfo::kShare ? 1 : kInfinity);
 }
 
-FigureValues SweepSummary::add(const RunResult& run) {
+const RunFigures& SweepSummary::add(const RunResult& run) {
+  const std::optional<Optimum> own =
+      run.own_optimum ? std::optional(run.end.optimal) : std::nullopt;
+  const Optimum& optimal = own ? *own : optima_.at(run.index / plan_.runs);
+  const auto figures_at = [&](const Reading& reading) {
+    FigureValues figures = figures_of(reading);
+    figures[kGap] = optimal.gap(reading.greedy.value);
+    return figures;
+  };
+  latest_.index = run.index;
+  latest_.end = figures_at(run.end);
+  latest_.curve.resize(run.curve.size());
+  std::transform(run.curve.begin(), run.curve.end(), latest_.curve.begin(), figures_at);
+  goal_seen_ |= run.end.names_goals;
+  add(latest_, own);
+  return latest_;
+}
+
+void SweepSummary::add(const RunFigures& run, const std::optional<Optimum>& own_optimum) {
   Cell& cell = cells_.at(run.index / plan_.runs);
-  Reading end = run.end;
-  end.optimal = optima_[run.index / plan_.runs];
-  goal_seen_ |= end.names_goals || end.greedy.success > 0;
-  const FigureValues figures = figures_of(as_counted(end, end.optimal));
+  const Optimum& optimal = own_optimum ? *own_optimum : optima_[run.index / plan_.runs];
+  for (std::size_t i = 0; own_optimum && i < cell.optima.size(); ++i) {
+    cell.optima[i].add(*shown_parts(optimal)[i]);
+  }
+  goal_seen_ |= !std::isnan(run.end[kTrainingSuccess]) || run.end[kGreedySuccess] > 0;
+  const FigureValues figures = as_counted(run.end);
   const double gap = figures[kGap];
   for (const Figure figure : kRunFigures) cell.figures[figure].add(figures[figure]);
-  steps_ += end.so_far.steps;
+  steps_ += static_cast<std::uint64_t>(figures[kSteps]);
   ++cell.runs;
-  const Shortfall shortfall = end.optimal.shortfall(end.greedy, plan_.within);
+  const Shortfall shortfall = optimal.shortfall(
+      {run.end[kGreedyValue], run.end[kGreedyReturn], run.end[kGreedySuccess]}, plan_.within);
   cell.judged += shortfall.known ? 1 : 0;
   cell.failed += shortfall.any() ? 1 : 0;
   cell.hidden += shortfall.any() && !shortfall.in_gap ? 1 : 0;
@@ -83,24 +109,26 @@ FigureValues SweepSummary::add(const RunResult& run) {
     cell.worst = badness;
     cell.worst_run = run.index % plan_.runs;
   }
-  if (plan_.checkpoints > 0) add_curve(cell, run, end.optimal);
-  return has_model_ ? figures : figures_of(end);
+  if (plan_.checkpoints > 0) add_curve(cell, run, shortfall.any());
 }
 
-void SweepSummary::add_curve(Cell& cell, const RunResult& run, const Optimum& optimal) const {
-  cell.steps_to_gap.push_back(steps_to_stay_within(run, optimal, plan_.within));
+void SweepSummary::add_curve(Cell& cell, const RunFigures& run, bool fell_short) const {
+  const Settings& settings = plan_.cells[run.index / plan_.runs];
+  const double reached = run.end[settings.episodes ? kEpisodes : kSteps];
+  // A run that was made before may have left no curve.
+  if (run.curve.empty() && reached >= checkpoint_at(plan_, settings, 0)) return;
+  cell.steps_to_gap.push_back(fell_short ? kInfinity : steps_to_stay_within(run, plan_.within));
   const auto figures = kCurveFigures;
-  cell.curve.resize(checkpoint_count(plan_, plan_.cells[run.index / plan_.runs]),
-                    std::vector<Sample>(figures.size()));
+  if (cell.curve.empty())
+    cell.curve.assign(checkpoint_count(plan_, settings), std::vector<Sample>(figures.size()));
+  FigureValues unknown{};
+  unknown.fill(kUnknown);
   for (std::size_t point = 0; point < cell.curve.size(); ++point) {
     // A run that its other budget ended sooner has no figures here.
-    const bool reached = point < run.curve.size();
-    const Reading reading = as_counted(reached ? run.curve[point] : Reading(), optimal);
+    const FigureValues values = point < run.curve.size() ? as_counted(run.curve[point]) : unknown;
     for (std::size_t i = 0; i < figures.size(); ++i) {
-      const FigureInfo& info = kFigures[figures[i]];
-      const double value = reached ? info.take(reading) : kUnknown;
-      if (info.kind != FigureInfo::kCurveOnly || !std::isnan(value))
-        cell.curve[point][i].add(value);
+      const double value = values[figures[i]];
+      if (figures[i] != kWatched || !std::isnan(value)) cell.curve[point][i].add(value);
     }
   }
 }
@@ -110,6 +138,9 @@ CellSummary SweepSummary::summarise(std::size_t number) const {
   CellSummary summary{plan_.cells[number], optima_[number], cell.runs};
   for (const Figure figure : kRunFigures) {
     summary.figures[figure] = estimate_of(cell.figures[figure], figure);
+  }
+  for (std::size_t i = 0; cell.optima[0].count() > 0 && i < cell.optima.size(); ++i) {
+    *shown_parts(summary.optimal)[i] = cell.optima[i].estimate().mean;
   }
   summary.worst_seed = summary.settings.seed + cell.worst_run;
   summary.failed.null_runs = cell.runs - cell.judged;
@@ -151,24 +182,34 @@ Sweep SweepSummary::finish() const {
   sweep.plan = plan_;
   sweep.steps = steps_;
   for (std::size_t cell = 0; cell < cells_.size(); ++cell) sweep.cells.push_back(summarise(cell));
-  const Figure figure = sweep.ranked_by = ranking_figure();
+  sweep.ranked_by = ranking_figure();
   sweep.ranking.resize(cells_.size());
   std::iota(sweep.ranking.begin(), sweep.ranking.end(), 0);
+  for (std::size_t world = 0; world * plan_.cells_per_world() < cells_.size(); ++world)
+    rank(sweep, world);
+  sweep.leaders = sweep.leaders_by_world.front();
+  return sweep;
+}
+
+void SweepSummary::rank(Sweep& sweep, std::size_t world) const {
+  const Figure figure = sweep.ranked_by;
+  const std::size_t size = plan_.cells_per_world();
+  const std::span ranking = std::span(sweep.ranking).subspan(world * size, size);
   const auto standing = [&](std::size_t number) {
     const CellSummary& cell = sweep.cells[number];
     const double failed = std::isnan(cell.failed.mean) ? 0 : cell.failed.mean;
     return std::tuple(merit(cell, figure), -failed, merit(cell, kTrainingReturn));
   };
-  std::stable_sort(sweep.ranking.begin(), sweep.ranking.end(),
+  std::stable_sort(ranking.begin(), ranking.end(),
                    [&](std::size_t a, std::size_t b) { return standing(a) > standing(b); });
-  const Sample& best = cells_[sweep.ranking.front()].figures[figure];
+  const Sample& best = cells_[ranking.front()].figures[figure];
   // The first was picked for being ahead, so any pair of cells might have been the one tested.
-  const double pairs = std::max(1.0, cells_.size() * (cells_.size() - 1.0) / 2);
-  for (const std::size_t cell : sweep.ranking) {
+  const double pairs = std::max(1.0, size * (size - 1.0) / 2);
+  std::size_t& leaders = sweep.leaders_by_world.emplace_back();
+  for (const std::size_t cell : ranking) {
     if (cells_[cell].runs == 0 || cells_[cell].figures[figure].differs_from(best, pairs)) break;
-    ++sweep.leaders;
+    ++leaders;
   }
-  return sweep;
 }
 
 }  // namespace qtab

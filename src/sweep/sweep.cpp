@@ -6,6 +6,8 @@
 
 #include "diagnose/advice.h"
 #include "model/stopwatch.h"
+#include "qtab/sweep/axes.h"
+#include "sweep/resuming.h"
 #include "sweep/sweep_world.h"
 
 namespace qtab {
@@ -18,11 +20,16 @@ Effort effort_for_plan(const SweepPlan& plan, const StopFlag* stop) {
   return effort_for(steps * plan.runs, stop);
 }
 
-/// Each cell's optimum. Cells share the work on the same discount or step limit.
-std::vector<Optimum> optima_of(const Model& model, const SweepPlan& plan, const Effort& effort) {
+const World& world_of(const World& first, const SweepPlan& plan, std::size_t cell) {
+  return plan.worlds.empty() ? first : *plan.worlds[plan.world_of(cell)];
+}
+
+/// Adds the optima of one world's cells, which share the work on the same discount or step limit.
+void add_optima(std::vector<Optimum>& optima, const Model& model, std::span<const Settings> cells,
+                const Effort& effort) {
   std::map<std::uint64_t, double> best_returns;
   std::map<double, std::map<std::uint64_t, Optimum>> tasks;
-  for (const Settings& cell : plan.cells) tasks[cell.gamma][*cell.max_steps];
+  for (const Settings& cell : cells) tasks[cell.gamma][*cell.max_steps];
   for (auto& [gamma, by_limit] : tasks) {
     ExactAnswer answer = solve(model, gamma, 0, effort);
     for (auto& [limit, optimum] : by_limit) {
@@ -32,29 +39,67 @@ std::vector<Optimum> optima_of(const Model& model, const SweepPlan& plan, const 
       optimum.episode_return = best_returns[limit];
     }
   }
+  for (const Settings& cell : cells) optima.push_back(tasks[cell.gamma][*cell.max_steps]);
+}
+
+std::vector<Optimum> optima_of(const World* world, const SweepPlan& plan, const Effort& effort) {
   std::vector<Optimum> optima;
-  optima.reserve(plan.cells.size());
-  for (const Settings& cell : plan.cells) optima.push_back(tasks[cell.gamma][*cell.max_steps]);
+  const std::size_t size = plan.cells_per_world();
+  for (std::size_t first = 0; world != nullptr && first < plan.cells.size(); first += size) {
+    const World& own = world_of(*world, plan, first);
+    if (!own.random)
+      add_optima(optima, own.model, std::span(plan.cells).subspan(first, size), effort);
+    optima.resize(first + size);
+  }
   return optima;
 }
 
-Sweep run_plan(const SweepPlan& plan, std::vector<Optimum> optima, const Runner& runner,
-               const SweepOptions& options) {
+Sweep run_plan(const World* world, const SweepPlan& plan, std::vector<Optimum> optima,
+               const Runner& runner, const SweepOptions& options) {
   SweepSummary summary(plan, std::move(optima));
   std::uint64_t finished = 0;
-  runner(plan, options, [&](const RunResult& run) {
-    const FigureValues figures = summary.add(run);
-    ++finished;
-    if (options.on_run) options.on_run(run.index, figures);
-  });
+  std::uint64_t reused = 0;
+  const auto hand_over = [&](const RunFigures& run) {
+    if (options.on_run) options.on_run(run.index, run.end);
+    if (options.on_curve) options.on_curve(run.index, run.curve);
+  };
+  auto earlier = options.earlier.begin();
+  const auto add_earlier_than = [&](std::uint64_t turn) {
+    for (; earlier != options.earlier.end() && plan.turn_of(earlier->index) <= turn; ++earlier) {
+      if (plan.turn_of(earlier->index) == turn) continue;  // It has been made again.
+      const std::size_t cell = earlier->index / plan.runs;
+      std::optional<Optimum> own;
+      if (world != nullptr && world_of(*world, plan, cell).random) {
+        const Settings settings = plan.settings_of(earlier->index);
+        own = own_optimum(drawn_for(world_of(*world, plan, cell), settings)->model, settings, plan,
+                          nullptr);
+      }
+      summary.add(*earlier, own);
+      hand_over(*earlier);
+      ++reused;
+    }
+  };
+  check_earlier_runs(plan, runner, options);
+  const SweepPlan left = what_is_left(plan, options);
+  if (left.turns() > 0) {
+    runner(left, options, [&](const RunResult& run) {
+      add_earlier_than(plan.turn_of(run.index));
+      hand_over(summary.add(run));
+      ++finished;
+    });
+  }
+  add_earlier_than(kNever);
   Sweep sweep = summary.finish();
-  sweep.interrupted = finished < plan.total_runs();
+  sweep.interrupted = finished < left.turns();
+  sweep.earlier_runs = reused;
   return sweep;
 }
 
-void confirm_winner(Sweep& sweep, bool has_model, const Runner& runner, SweepOptions options) {
+void confirm_winner(Sweep& sweep, const World* world, const Runner& runner, SweepOptions options) {
   options.on_run = {};
   options.on_state = {};
+  options.on_curve = {};
+  options.earlier = {};
   const CellSummary& winner = sweep.cells[sweep.ranking.front()];
   SweepPlan again = sweep.plan;
   again.checkpoints = 0;
@@ -62,30 +107,36 @@ void confirm_winner(Sweep& sweep, bool has_model, const Runner& runner, SweepOpt
   for (const Settings& cell : sweep.plan.cells) {
     again.cells[0].seed = std::max(again.cells[0].seed, cell.seed + again.runs);
   }
-  const Sweep confirmed =
-      run_plan(again, std::vector(has_model ? 1 : 0, winner.optimal), runner, options);
+  const Sweep confirmed = run_plan(
+      world, again, std::vector(world != nullptr ? 1 : 0, winner.optimal), runner, options);
   sweep.interrupted = confirmed.interrupted;
   if (!confirmed.interrupted) sweep.confirmation = confirmed.cells.front();
 }
 
-std::vector<Warning> diagnose_cells(const World& world, const Sweep& sweep, const Effort& effort) {
+/// `ranking` has the cells of this world.
+std::vector<Warning> diagnose_cells(const World& world, const Sweep& sweep,
+                                    std::span<const std::size_t> ranking, const Effort& effort) {
+  const auto cells =
+      std::span(sweep.cells)
+          .subspan(ranking.front() / ranking.size() * ranking.size(), ranking.size());
   const auto success = [](const CellSummary& cell) { return cell.figures[kGreedySuccess].mean; };
-  const CellSummary* first = &sweep.cells[sweep.ranking.front()];
+  const CellSummary* first = &sweep.cells[ranking.front()];
   const CellSummary* weakest = first;
-  for (const CellSummary& cell : sweep.cells) {
+  for (const CellSummary& cell : cells) {
     const bool other_task = cell.settings.gamma != first->settings.gamma ||
                             cell.settings.max_steps != first->settings.max_steps;
     if (other_task && (weakest == first || success(cell) < success(*weakest))) weakest = &cell;
   }
   std::vector<Warning> warnings;
   for (const CellSummary* cell : {first, weakest}) {
+    if (world.random) break;  // Its optimum is a mean, and true of no one world.
     for (Warning& warning : diagnose_world(world, {{}, cell->optimal}, cell->settings.gamma,
                                            *cell->settings.max_steps, success(*cell), effort)) {
       if (!has(warnings, warning.code)) warnings.push_back(std::move(warning));
     }
     if (weakest == first) break;
   }
-  for (const CellSummary& cell : sweep.cells) {
+  for (const CellSummary& cell : cells) {
     const Settings& settings = cell.settings;
     const bool settles = settings.epsilon_decay < 1 || settings.epsilon_linear;
     if (!(cell.failed.mean > 0.5) ||
@@ -99,6 +150,20 @@ std::vector<Warning> diagnose_cells(const World& world, const Sweep& sweep, cons
   return warnings;
 }
 
+void diagnose_worlds(const World& first, Sweep& sweep, const Effort& effort) {
+  const SweepPlan& plan = sweep.plan;
+  const std::vector<CellAxis> axes = world_axes(plan);
+  const std::size_t size = plan.cells_per_world();
+  for (std::size_t cell = 0; cell < plan.cells.size(); cell += size) {
+    const auto ranking = std::span(sweep.ranking).subspan(cell, size);
+    for (Warning warning : diagnose_cells(world_of(first, plan, cell), sweep, ranking, effort)) {
+      if (has(sweep.warnings, warning.code)) continue;
+      if (!axes.empty()) warning.message += " This is in " + world_label(axes, cell) + '.';
+      sweep.warnings.push_back(std::move(warning));
+    }
+  }
+}
+
 bool seeds_overlap(const SweepPlan& plan) {
   std::set<std::uint64_t> seeds;
   for (const Settings& cell : plan.cells) seeds.insert(cell.seed);
@@ -108,7 +173,7 @@ bool seeds_overlap(const SweepPlan& plan) {
 
 Runner runner_here(const auto& source) {
   return [&](const SweepPlan& part, const SweepOptions& options, const ResultSink& sink) {
-    run_block(source, part, 0, part.total_runs(), options, sink);
+    run_block(source, part, 0, part.turns(), options, sink);
   };
 }
 
@@ -118,14 +183,12 @@ Sweep sweep_with(const World* world, const SweepPlan& plan, const Runner& runner
                  const SweepOptions& options) {
   const Stopwatch watch;
   const Effort effort = effort_for_plan(plan, options.stop);
-  Sweep sweep = run_plan(
-      plan, world != nullptr ? optima_of(world->model, plan, effort) : std::vector<Optimum>(),
-      runner, options);
-  if (!sweep.interrupted && plan.cells.size() > 1)
-    confirm_winner(sweep, world != nullptr, runner, options);
+  Sweep sweep = run_plan(world, plan, optima_of(world, plan, effort), runner, options);
+  if (!sweep.interrupted && plan.cells.size() > 1 && plan.worlds.empty())
+    confirm_winner(sweep, world, runner, options);
   if (!sweep.interrupted && world != nullptr) {
     try {
-      sweep.warnings = diagnose_cells(*world, sweep, effort);
+      diagnose_worlds(*world, sweep, effort);
     } catch (const Interrupted&) {
       sweep.interrupted = true;
     }
@@ -136,13 +199,23 @@ Sweep sweep_with(const World* world, const SweepPlan& plan, const Runner& runner
                               " seeds, so the cells share runs. Give one " + mention("seed") +
                               ", or add " + mention("runs", "1") + "."});
   }
+  if (sweep.earlier_runs > 0 && plan.checkpoints > 0 && !options.needs_curves) {
+    sweep.warnings.push_back(
+        {"curves-partial", "The curves leave out the runs that were read from the file. With " +
+                               mention("curves") +
+                               ", a sweep keeps them, and makes any that are lacking."});
+  }
   sweep.seconds = watch.seconds();
   return sweep;
 }
 
 Sweep sweep(const World& world, const SweepPlan& plan, const SweepOptions& options) {
-  return sweep_with(&world, resolve(plan, outline_of(world.model)), runner_here(world.model),
-                    options);
+  return sweep_with(&world, resolve(plan, outline_of(world.model)), runner_here(world), options);
+}
+
+Sweep sweep(const Worlds& worlds, const SweepPlan& plan, const SweepOptions& options) {
+  const SweepPlan resolved = plan.worlds.empty() ? resolve(plan, worlds) : plan;
+  return sweep_with(worlds.front().get(), resolved, runner_here(*worlds.front()), options);
 }
 
 Sweep sweep(const SimulatorFactory& simulators, const SweepPlan& plan,

@@ -4,11 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
+#include "qtab/algorithms/registry.h"
+#include "qtab/io/worlds/open_world.h"
 #include "qtab/view/text.h"
-#include "qtab/worlds/builtins.h"
+#include "rules/compiled_rule.h"
 
 namespace qtab {
 namespace {
@@ -18,27 +19,36 @@ std::string python_value(const std::string& value) {
   return std::isalpha(static_cast<unsigned char>(value.front())) != 0 ? quote(value) : value;
 }
 
+/// The settings that need no flag in a world, since they follow from it.
+Settings usual_for(const Settings& cell, const World* world,
+                   const std::optional<Outline>& outline) {
+  Settings usual;
+  if (!outline) return usual;
+  usual.max_steps = step_limit(world->model);
+  const bool plans = traits_of(cell.algorithm).plans;
+  usual.q_init = plans ? 0 : optimistic_value(*outline, cell.gamma, cell.max_steps.value());
+  const StepSizeFall fall = default_step_size(*outline);
+  if (fall.power == 1) usual.alpha_visits = fall.visits;
+  if (tunes_step_size(cell)) usual.alpha_visits = kUsualAlphaVisits;
+  return usual;
+}
+
 /// Each setting that some cell does not leave to its default, with its values.
 std::vector<Axis> changed_settings(const World* world, std::span<const Settings> cells) {
   const std::optional<Outline> outline =
       world != nullptr ? std::optional(outline_of(world->model)) : std::nullopt;
+  const std::vector<const Setting*> varying = varying_settings(cells);
   std::vector<Axis> changed;
-  for (const Setting& setting : all_settings()) {
-    Axis axis{setting.name, {}};
+  for (const Setting* setting : settings_of(cells)) {
+    Axis axis{setting->name, {}};
     std::set<std::string> seen;
     bool all_default = true;
+    const bool shared = std::count(varying.begin(), varying.end(), setting) == 0 &&
+                        std::any_of(cells.begin(), cells.end(), setting->applies);
     for (const Settings& cell : cells) {
-      // These follow from the world, so most need no flag.
-      Settings usual;
-      if (outline) {
-        usual.max_steps = step_limit(world->model);
-        usual.q_init = optimistic_value(*outline, cell.gamma, cell.max_steps.value());
-        const StepSizeFall fall = default_step_size(*outline);
-        if (fall.power == 1) usual.alpha_visits = fall.visits;
-        if (tunes_step_size(cell)) usual.alpha_visits = kUsualAlphaVisits;
-      }
-      const SettingValue value = setting.get(cell);
-      all_default &= value == setting.get(usual);
+      if (shared && !setting->applies(cell)) continue;
+      const SettingValue value = setting->get(cell);
+      all_default &= value == setting->get(usual_for(cell, world, outline));
       if (seen.insert(to_text(value)).second) axis.values.push_back(to_text(value));
     }
     if (!all_default) changed.push_back(std::move(axis));
@@ -46,19 +56,60 @@ std::vector<Axis> changed_settings(const World* world, std::span<const Settings>
   return changed;
 }
 
-/// One built in Python or C++ has only a description for a name, and a file may since have gone.
-bool opens_by_name(const World* world) {
-  std::error_code ignored;
-  return world != nullptr && (find_builtin(world->name) != nullptr ||
-                              std::filesystem::is_regular_file(world->name, ignored));
+/// Takes out the settings that differ between worlds, which can only be their defaults.
+void leave_to_the_worlds(std::vector<Axis>& settings, const SweepPlan& plan) {
+  std::erase_if(settings, [&](const Axis& axis) {
+    const auto& get = find_setting(axis.setting).get;
+    for (std::size_t cell = plan.cells_per_world(); cell < plan.cells.size(); ++cell) {
+      if (get(plan.cells[cell]) != get(plan.cells[cell % plan.cells_per_world()])) return true;
+    }
+    return false;
+  });
 }
 
-std::vector<std::string> python_call(std::string_view verb, const std::vector<Axis>& settings) {
-  std::vector<std::string> words = {fmt::format("qtab.{}(world", verb)};
-  for (const auto& [name, values] : settings) {
+/// Cells that are no cross product are listed one by one, and their axes taken out.
+std::vector<Assignments> listed_cells(std::vector<Axis>& settings,
+                                      std::span<const Settings> cells) {
+  double product = 1;
+  for (const Axis& axis : settings) product *= static_cast<double>(axis.values.size());
+  if (product <= static_cast<double>(cells.size())) return {};
+  std::vector<Assignments> listed(cells.size());
+  std::erase_if(settings, [&](const Axis& axis) {
+    const Setting& setting = find_setting(axis.setting);
+    for (std::size_t cell = 0; axis.values.size() > 1 && cell < cells.size(); ++cell) {
+      const SettingValue value = setting.get(cells[cell]);
+      if (value != setting.get({})) listed[cell].emplace_back(axis.setting, to_text(value));
+    }
+    return axis.values.size() > 1;
+  });
+  return listed;
+}
+
+/// What a recipe has to say.
+struct Request {
+  std::string_view verb;
+  std::vector<const World*> worlds;
+  std::span<const Settings> cells;
+  std::vector<Axis> settings;
+  std::vector<Assignments> listed = {};
+};
+
+/// A user's rule is a variable of its name, and not a string.
+std::string python_value(const Request& request, const std::string& name,
+                         const std::string& value) {
+  for (const Settings& cell : request.cells) {
+    const CompiledRule* rule = name == "algorithm" ? own_rule_of(cell.algorithm) : nullptr;
+    if (rule != nullptr && traits_of(cell.algorithm).name == value) return rule->program.name();
+  }
+  return python_value(value);
+}
+
+std::vector<std::string> python_call(const Request& request) {
+  std::vector<std::string> words = {fmt::format("qtab.{}(world", request.verb)};
+  for (const auto& [name, values] : request.settings) {
     std::vector<std::string> spelled;
     spelled.reserve(values.size());
-    for (const std::string& value : values) spelled.push_back(python_value(value));
+    for (const std::string& value : values) spelled.push_back(python_value(request, name, value));
     const std::string text = fmt::format("{}", fmt::join(spelled, ", "));
     words.back() += ',';
     const bool is_pair = name == "window" || name == "watch";
@@ -67,19 +118,63 @@ std::vector<std::string> python_call(std::string_view verb, const std::vector<Ax
                      : values.size() > 1 ? '[' + text + ']'
                                          : text));
   }
+  for (const Assignments& cell : request.listed) {
+    std::vector<std::string> keywords;
+    for (const auto& [name, value] : cell) {
+      keywords.push_back(as_keyword({name, ""}) + '=' + python_value(request, name, value));
+    }
+    words.back() += ',';
+    words.push_back(fmt::format("{}dict({}){}", &cell == &request.listed.front() ? "cells=[" : "",
+                                fmt::join(keywords, ", "),
+                                &cell == &request.listed.back() ? "]" : ""));
+  }
   words.back() += ')';
   return words;
 }
 
-Recipe recipe_for(std::string_view verb, const World* world, const std::vector<Axis>& settings) {
-  if (!opens_by_name(world)) return {python_call(verb, settings), true};
-  std::vector<std::string> words = {fmt::format("qtab {}", verb), shell_word(world->name)};
-  for (const auto& [key, value] : world->options) {
-    words.push_back("-o " + shell_word(fmt::format("{}={}", key, value)));
+/// The worlds' names and options. Empty unless they are every combination of those.
+std::vector<std::string> world_words(std::span<const World* const> worlds) {
+  VariedOptions parts = {{"", {}}};
+  const auto note = [&](const std::string& key, const std::string& value) {
+    auto part = std::find_if(parts.begin(), parts.end(), [&](auto& p) { return p.first == key; });
+    auto& values =
+        (part == parts.end() ? parts.emplace_back(key, std::vector<std::string>()) : *part).second;
+    if (worlds.size() == 1) values.clear();  // Of an option given twice, the last counts.
+    if (std::count(values.begin(), values.end(), value) == 0) values.push_back(value);
+  };
+  for (const World* world : worlds) {
+    if (!opens_by_name(world) || world->options.size() != worlds.front()->options.size()) return {};
+    note("", world->name);
+    for (const auto& [key, value] : world->options) note(key, value);
   }
-  for (const auto& [name, values] : settings) {
+  std::vector<std::string> words;
+  double combinations = 1;
+  for (const auto& [key, values] : parts) {
+    combinations *= static_cast<double>(values.size());
+    const char* flag = values.size() > 1 ? "--vary " : "-o ";
+    for (const std::string& value : values) {
+      words.push_back(key.empty() ? shell_word(value)
+                                  : flag + shell_word(fmt::format("{}={}", key, value)));
+    }
+  }
+  return combinations == static_cast<double>(worlds.size()) ? words : std::vector<std::string>();
+}
+
+Recipe recipe_for(const Request& request) {
+  std::vector<std::string> words = world_words(request.worlds);
+  const auto has_own_rule = [](const Settings& cell) { return cell.algorithm >= kFirstOwnRule; };
+  if (words.empty() || std::any_of(request.cells.begin(), request.cells.end(), has_own_rule)) {
+    return {python_call(request), true};
+  }
+  words.insert(words.begin(), fmt::format("qtab {}", request.verb));
+  for (const auto& [name, values] : request.settings) {
     const char* separator = name == "window" || name == "watch" ? ":" : ",";
     words.push_back(as_flag({name, fmt::format("{}", fmt::join(values, separator))}));
+  }
+  for (const Assignments& cell : request.listed) {
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : cell) parts.push_back(fmt::format("{}={}", name, value));
+    words.push_back("--cell " + shell_word(fmt::format("{}", fmt::join(parts, ","))));
   }
   return {words, false};
 }
@@ -108,11 +203,18 @@ std::string Recipe::text() const {
 }
 
 Recipe train_recipe(const World* world, const Settings& settings) {
-  return recipe_for("train", world, changed_settings(world, std::span(&settings, 1)));
+  const std::span cells(&settings, 1);
+  return recipe_for({"train", {world}, cells, changed_settings(world, cells)});
 }
 
 Recipe sweep_recipe(const World* world, const SweepPlan& plan) {
-  std::vector<Axis> settings = changed_settings(world, plan.cells);
+  const auto cells = std::span(plan.cells).first(plan.cells_per_world());
+  Request request{"sweep", {world}, cells, changed_settings(world, cells)};
+  for (std::size_t i = 1; i < plan.worlds.size(); ++i)
+    request.worlds.push_back(plan.worlds[i].get());
+  std::vector<Axis>& settings = request.settings;
+  leave_to_the_worlds(settings, plan);
+  request.listed = listed_cells(settings, cells);
   const auto add = [&](const char* name, const auto&... values) {
     settings.push_back({name, {fmt::format("{}", values)...}});
   };
@@ -124,15 +226,16 @@ Recipe sweep_recipe(const World* world, const SweepPlan& plan) {
   if (!plan.rank_by.empty()) add("rank_by", plan.rank_by);
   if (plan.exact) add("exact", true);
   if (plan.eval_episodes) add("eval_episodes", *plan.eval_episodes);
-  return recipe_for("sweep", world, settings);
+  return recipe_for(request);
 }
 
 std::vector<std::string> settings_words(const Settings& settings,
                                         std::span<const Setting* const> left_out) {
   std::vector<std::string> words;
-  for (const Setting& setting : all_settings()) {
+  for (const Setting* const listed : settings_of({&settings, 1})) {
+    const Setting& setting = *listed;
     const SettingValue value = setting.get(settings);
-    const bool wanted = std::find(left_out.begin(), left_out.end(), &setting) == left_out.end();
+    const bool wanted = std::find(left_out.begin(), left_out.end(), listed) == left_out.end();
     if (!wanted || !setting.applies(settings)) continue;
     if (value == SettingValue() && setting.name != "alpha") continue;
     words.push_back(fmt::format("{}={}", setting.flag().substr(2), to_text(value)));

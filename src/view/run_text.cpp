@@ -44,6 +44,10 @@ std::string world_heading(const World& world, const Palette& palette) {
       counted(world.model.actions(), "action"),
       world.logged_steps > 0 ? ", estimated from " + counted(world.logged_steps, "step") : ""));
   std::string text = flowed("World     ", words);
+  if (world.random) {
+    text += paragraph("          ",
+                      "A random world: each run draws its own. With no run, it is seed 0's.");
+  }
   for (const std::string& note : world.notes) text += paragraph("          ", note);
   return text;
 }

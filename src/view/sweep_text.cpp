@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "qtab/sweep/axes.h"
 #include "qtab/view/command_line.h"
 #include "qtab/view/run_text.h"
 #include "view/chart_text.h"
@@ -56,9 +57,9 @@ std::string ranked_table(const Sweep& sweep) {
   for (std::size_t rank = 1; rank <= top_cells(sweep, kMostRankedRows).size(); ++rank) {
     rows.push_back({std::to_string(rank)});
   }
-  for (const Setting* axis : varying_settings(sweep.plan.cells)) {
-    add_column(rows, sweep, axis->flag().substr(2), false,
-               [&](auto& cell) { return to_text(axis->get(cell.settings)); });
+  for (const CellAxis& axis : cell_axes(sweep.plan)) {
+    add_column(rows, sweep, axis.title(), false,
+               [&](auto& cell) { return printable(axis.values[&cell - sweep.cells.data()]); });
   }
   if (sweep.interrupted) {
     add_column(rows, sweep, "runs", false, [](auto& cell) { return count_text(cell.runs); });
@@ -125,12 +126,29 @@ std::string steps_to_gap_text(const Sweep& sweep, const Palette& palette) {
   return fmt::format("\n{}\n{}", palette(Ink::kBold, title), aligned(rows, ">"));
 }
 
-std::string optimum_sentence(const Sweep& sweep) {
+std::string optimum_sentence(const World& world, const Sweep& sweep) {
   const CellSummary& best = sweep.cells[sweep.ranking.front()];
   return fmt::format(
-      "The optimal policy{} has value {} and return {}. {}",
+      "{} optimal policy{} has value {} and return {}. {}",
+      world.random ? "On average over the worlds, the" : "The",
       sweep.cells.size() > 1 ? " for row 1" : "", figure_text(kGreedyValue, best.optimal.value, 6),
       figure_text(kGreedyReturn, best.optimal.policy.episode_return, 6), shortfall_sentence(sweep));
+}
+
+std::vector<std::string> findings_by_world(const Sweep& sweep) {
+  const std::size_t size = sweep.plan.cells_per_world();
+  const std::vector<CellAxis> axes = world_axes(sweep.plan);
+  std::vector<std::string> findings = {
+      fmt::format("Cells are ranked within each world, by {}.", figure_label(sweep.ranked_by))};
+  for (std::size_t first = 0; first < std::min(sweep.cells.size(), kMostRankedRows);
+       first += size) {
+    const std::size_t level = sweep.leaders_by_world[first / size];
+    findings.push_back(
+        world_label(axes, first) +
+        (level > 1 ? fmt::format(": rows {} to {} cannot be told apart.", first + 1, first + level)
+                   : fmt::format(": row {} is ahead of the next, at the 5% level.", first + 1)));
+  }
+  return findings;
 }
 
 }  // namespace
@@ -152,8 +170,15 @@ std::vector<std::string> shared_settings(const SweepPlan& resolved_plan) {
 
 std::string sweep_heading(const World* world, const SweepPlan& resolved_plan,
                           const Palette& palette) {
-  return (world != nullptr ? world_heading(*world, palette) : "") +
-         flowed("Settings  ", shared_settings(resolved_plan));
+  constexpr std::size_t kMostWorlds = 8;
+  const Worlds& worlds = resolved_plan.worlds;
+  std::string text = world != nullptr ? world_heading(*world, palette) : "";
+  for (std::size_t i = 1; i < std::min(worlds.size(), kMostWorlds); ++i) {
+    text += world_heading(*worlds[i], palette);
+  }
+  if (worlds.size() > kMostWorlds)
+    text += fmt::format("          and {} more\n", worlds.size() - kMostWorlds);
+  return text + flowed("Settings  ", shared_settings(resolved_plan));
 }
 
 std::string shortfall_sentence(const Sweep& sweep) {
@@ -169,12 +194,14 @@ std::string rough_sentence(const Sweep& sweep) {
 }
 
 std::vector<std::string> sweep_findings(const Sweep& sweep) {
-  if (sweep.cells.size() < 2) return {};
+  const std::size_t size = sweep.plan.cells_per_world();
+  if (size < 2) return {};
   const auto unmeasured = [](const CellSummary& cell) { return cell.runs == 0; };
   if (std::any_of(sweep.cells.begin(), sweep.cells.end(), unmeasured)) {
     return {"Some cells have no finished run, so the ranking is incomplete."};
   }
   const std::string figure = figure_label(sweep.ranked_by);
+  if (!sweep.plan.worlds.empty() && sweep.cells[0].runs > 1) return findings_by_world(sweep);
   std::vector<std::string> findings = {
       sweep.cells[0].runs == 1 ? "With one run a cell, chance alone may have set this order."
       : sweep.is_level() ? fmt::format("All {} cells are level: they cannot be told apart by {}.",
@@ -199,6 +226,10 @@ std::string sweep_text(const World* world, const Sweep& sweep, const Palette& pa
       "Swept     ",
       fmt::format("{}, {} and {} in {}", counted(sweep.cells.size(), "cell"), counted(runs, "run"),
                   counted(sweep.steps, "step"), seconds_text(sweep.seconds)));
+  if (sweep.earlier_runs > 0) {
+    text += fmt::format("          Of those, {} came from the file.\n",
+                        counted(sweep.earlier_runs, "run"));
+  }
   if (const auto& window = sweep.plan.window) {
     text += fmt::format("          Training figures cover episodes {} to {}.\n", window->first,
                         window->last == kMaxCount ? "the last" : std::to_string(window->last));
@@ -208,10 +239,15 @@ std::string sweep_text(const World* world, const Sweep& sweep, const Palette& pa
   if (table.find("none in") != table.npos) text += paragraph("", kMissingRunsNote);
   text += paragraph("", "Means over seeds, ± the longer side of a 95% interval." +
                             rough_sentence(sweep) +
-                            (world != nullptr ? ' ' + optimum_sentence(sweep) : ""));
+                            (world != nullptr ? ' ' + optimum_sentence(*world, sweep) : ""));
   for (const std::string& finding : sweep_findings(sweep)) text += paragraph("", finding);
   if (sweep.plan.checkpoints > 0) {
-    for (const Figure figure : kCurveFigures) text += curves_text(sweep, figure, palette);
+    // The page and the files have the others.
+    for (const Figure figure : kCurveFigures) {
+      const bool chief = kFigures[figure].kind != FigureInfo::kCurveOnly || figure == kWatched ||
+                         figure == kRegret || figure == kQError;
+      if (chief) text += curves_text(sweep, figure, palette);
+    }
     if (world != nullptr) text += steps_to_gap_text(sweep, palette);
   }
   const CellSummary& best = sweep.cells[sweep.ranking.front()];

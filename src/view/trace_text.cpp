@@ -3,15 +3,22 @@
 #include <fmt/format.h>
 
 #include "qtab/view/table_text.h"
+#include "rules/compiled_rule.h"
+#include "view/working_text.h"
 
 namespace qtab {
 namespace {
 
 constexpr std::size_t kMostRowsEachEpisode = 40;
 
-/// A number that follows an operator.
-std::string operand(double value) {
-  return value < 0 ? "(" + number_text(value) + ")" : number_text(value);
+std::string written_sentence(const World& world, const Update& update) {
+  const std::string working = working_text(update.working);
+  return fmt::format(
+      "{}({}, {}) = {}{}{}",
+      update.estimate < 0 ? "Q"
+                          : update.working.rule->program.tables()[kFirstOwnTable + update.estimate],
+      printable(world.state_name(update.state)), printable(world.action_name(update.action)),
+      working, working.empty() ? "" : " = ", number_text(update.after));
 }
 
 }  // namespace
@@ -31,13 +38,14 @@ std::string move_sentence(const World& world, const Step& step, std::optional<Re
 
 std::string update_sentence(const World& world, const Update& update, double gamma) {
   using Kind = Update::Kind;
+  if (update.kind == Kind::kWritten) return written_sentence(world, update);
   constexpr std::array kLeads = {"", "from its return: ", "by its trace: ", "replayed: "};
   std::string error = number_text(update.error);
   if (update.kind == Kind::kReturn) {
-    error = fmt::format("{} - {}", number_text(update.target), operand(update.before));
+    error = fmt::format("{} - {}", number_text(update.target), operand_text(update.before));
   } else if (update.kind != Kind::kTrace) {
     error = fmt::format("{} + {} × {} - {}", number_text(update.reward), gamma,
-                        operand(update.future), operand(update.before));
+                        operand_text(update.future), operand_text(update.before));
   }
   return fmt::format(
       "{}Q{}({}, {}) = {} + {} × ({}) = {}", kLeads[static_cast<std::size_t>(update.kind)],
@@ -62,7 +70,7 @@ void TextTracer::on_traced(const TracedStep& step) {
   if (step.episode != episode_) {
     episode_ = step.episode;
     text = '\n' + palette_(Ink::kBold, "Episode " + count_text(episode_));
-    if (settings_.exploration == Exploration::kEpsilonGreedy) {
+    if (find_setting("epsilon").applies(settings_)) {
       text += fmt::format(" (epsilon {})", number_text(step.epsilon));
     }
     text += '\n';
@@ -70,7 +78,7 @@ void TextTracer::on_traced(const TracedStep& step) {
   text += paragraph(fmt::format("{:4}  ", step.number), move_sentence(world_, step, step.reason));
   for (const Update& update : step.updates) {
     text += paragraph("        ", update_sentence(world_, update, settings_.gamma));
-    if (update.after != update.before)
+    if (update.after != update.before && (update.estimate < 0 || update.working.rule == nullptr))
       changed_.insert(world_.model.pair(update.state, update.action));
   }
   table_due_ = true;

@@ -1,6 +1,10 @@
 #include "qtab/worlds/builtins.h"
 
+#include <limits>
+
+#include "qtab/worlds/parse.h"
 #include "qtab/worlds/taxi.h"
+#include "worlds/benchmarks.h"
 #include "worlds/text.h"
 #include "worlds/textbook.h"
 
@@ -29,6 +33,34 @@ World build_taxi(const OptionValues& options) {
   return taxi_world({.rainy = options.flag("is_rainy"),
                      .rainy_probability = options.probability("rainy_probability"),
                      .mask = options.flag("mask")});
+}
+
+constexpr const char* kEachRunsSeed = "run";
+
+WorldOption seed_option() {
+  return {"seed", kEachRunsSeed,
+          "a number fixes the world; else each run draws it from its own seed"};
+}
+
+/// Builds a random world, from seed 0 until a run gives its own.
+World drawn(const OptionValues& options, const auto& build) {
+  const bool random = options.text("seed") == kEachRunsSeed || options.text("seed") == "none";
+  World world = build(random ? 0
+                             : parse_count("option seed", options.text("seed"), 0,
+                                           std::numeric_limits<std::int64_t>::max()));
+  world.random = random;
+  return world;
+}
+
+World build_deep_sea(const OptionValues& options) {
+  return drawn(options, [&](auto seed) { return deep_sea(options.count("size", 1'000), seed); });
+}
+
+World build_garnet(const OptionValues& options) {
+  return drawn(options, [&](auto seed) {
+    return garnet(options.count("states", kMaxStates), options.count("actions", kMaxActions),
+                  options.count("branching", kMaxStates), seed);
+  });
 }
 
 }  // namespace
@@ -84,8 +116,38 @@ const std::vector<Builtin>& builtins() {
        [](const OptionValues& o) {
          return maximization_bias(o.count("actions", kMaxActions - 2));
        }},
+      {"RiverSwim",
+       "Swim against a current, past a small sure reward (Strehl & Littman)",
+       {},
+       without_options<river_swim>},
+      {"DeepSea",
+       "Treasure at the end of one path among 2^size (Osband and others)",
+       {{"size", "10", "the depth and the width"}, seed_option()},
+       build_deep_sea},
+      {"Garnet",
+       "A random world with no end (Archibald, McKinnon & Thomas)",
+       {{"states", "30", "the number of states"},
+        {"actions", "4", "the number of actions"},
+        {"branching", "3", "how many states a move can lead to"},
+        seed_option()},
+       build_garnet},
+      {"FourRooms",
+       "Find a doorway, with moves that slip (Sutton, Precup & Singh)",
+       {},
+       without_options<four_rooms>},
   };
   return list;
+}
+
+std::shared_ptr<const World> world_for_seed(std::shared_ptr<const World> world,
+                                            std::uint64_t seed) {
+  if (!world->random) return world;
+  WorldOptions options = world->options;
+  std::erase_if(options, [](const auto& option) { return option.first == "seed"; });
+  options.emplace_back("seed", std::to_string(seed));
+  const Builtin* builtin = find_builtin(world->name);
+  if (builtin == nullptr) throw InputError(quote(world->name) + " is no random built-in");
+  return std::make_shared<World>(builtin->open(options));
 }
 
 const Builtin* find_builtin(std::string_view name) {

@@ -4,24 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 
 #include "qtab/model/builder.h"
 #include "qtab/model/errors.h"
+#include "worlds/dice.h"
 
 namespace qtab {
 namespace {
-
-/// The standard fixes the engine's output but not that of its distributions.
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : engine_(seed) {}
-  std::size_t below(std::size_t count) { return engine_() % count; }
-  double fraction() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 /// A map's text, addressed by cell.
 class Canvas {

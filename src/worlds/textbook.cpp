@@ -83,6 +83,27 @@ World dyna_maze() {
       grid_of({".......#G", "..#....#.", "S.#....#.", "..#......", ".....#...", "........."}, 0));
 }
 
+World four_rooms() {
+  // clang-format off
+  GridSpec spec = grid_of({"S....#.....",
+                           ".....#.....",
+                           "...........",
+                           ".....#.....",
+                           ".....#.....",
+                           "#.####.....",
+                           ".....###G##",
+                           ".....#.....",
+                           ".....#.....",
+                           "...........",
+                           ".....#....."}, 0);
+  // clang-format on
+  spec.slips = {{Veer::kForward, 2.0 / 3},
+                {Veer::kLeft, 1.0 / 9},
+                {Veer::kRight, 1.0 / 9},
+                {Veer::kBack, 1.0 / 9}};
+  return compile_grid(spec);
+}
+
 World maximization_bias(std::size_t bets) {
   enum : State { kA, kB, kEnd };
   std::vector<std::string> actions = {"left", "right"};

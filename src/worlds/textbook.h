@@ -13,6 +13,7 @@ World windy_grid();
 World grid_4x3();
 World gridworld_5x5();
 World dyna_maze();
+World four_rooms();
 World maximization_bias(std::size_t bets);
 
 std::vector<WorldOption> frozen_lake_options(const std::string& default_map);

@@ -55,7 +55,7 @@ std::vector<Bits> all_bits(const World& world, const SweepPlan& plan, std::size_
   const auto on_state = [&](std::uint64_t index, const RunState& state) {
     runs[index] = bits_of(state, plan.settings_of(index));
   };
-  run_block(world.model, plan, 0, plan.total_runs(),
+  run_block(world, plan, 0, plan.total_runs(),
             {.threads = threads, .instruction_set = set, .on_state = on_state},
             [&](const RunResult& run) {
               append(runs[run.index], figures_of(run.end));

@@ -1,12 +1,13 @@
 #pragma once
 
-// An algorithm is one of two things.
+// An algorithm that is built in is one of two things.
 //
 // - A `Rule`. The engine applies it to each step, alone or in vector lanes.
 // - A type that names a `Rule` and a `Memory`, and has `learn(learner, t)` make a step's updates
 //   through `backends/detail/learner.h`. Such runs go one at a time.
 
 #include "qtab/algorithms/detail/named_arrays.h"
+#include "qtab/learn/detail/loop_settings.h"
 #include "qtab/learn/events.h"
 #include "qtab/learn/rule.h"
 
@@ -72,6 +73,21 @@ struct PartsOf<A> {
     return traits;
   }();
 };
+
+/// Stands for every rule that a user defines. `LoopFlags` tells which it is, at run time.
+struct OwnRule {};
+
+template <>
+struct PartsOf<OwnRule> {
+  using Rule = OwnRule;
+  static constexpr Traits kTraits{.name = "", .uses_next_action = true};
+};
+
+template <class A>
+QTAB_INLINE constexpr bool picks_next_action(const LoopFlags& flags) {
+  return std::is_same_v<A, OwnRule> ? flags.picks_next_action
+                                    : PartsOf<A>::kTraits.uses_next_action;
+}
 
 /// A memory that is a list of records, one a step of this episode. They are saved as `kName`.
 template <class Record>

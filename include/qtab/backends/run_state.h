@@ -30,9 +30,10 @@ struct RunState {
   Progress<Scalar> progress{};
   Table table;
   std::vector<double> visits;    ///< How often each pair has been updated from a real step.
-  std::vector<Table> estimates;  ///< If the rule has several; `table` then combines them.
+  std::vector<Table> estimates;  ///< A rule's estimates, which `table` combines, or own tables.
   std::any memory;               ///< The algorithm's `Memory`, if it has one.
   std::optional<SurveyFindings> survey = {};
+  std::vector<double> rule_values = {};  ///< Room for a user's rule to work in; not saved.
 };
 
 LoopFlags loop_flags_of(const Settings& settings, std::optional<StateAction> watched = {},
@@ -62,6 +63,7 @@ struct StepRequest {
   Pause pause;
   std::optional<StateAction> watched = {};
   Observer* observer = nullptr;
+  const double* regrets = nullptr;  ///< See `LoopFlags`.
 };
 
 /// Takes a single run's steps in some world.

@@ -25,6 +25,16 @@ struct Step : Transition {
   Action action = 0;
 };
 
+struct CompiledRule;
+struct Instruction;
+
+/// How a user's rule came to a value. `values` hold only until the run's next step.
+struct Working {
+  const CompiledRule* rule = nullptr;
+  const Instruction* write = nullptr;
+  const double* values = nullptr;
+};
+
 /// One change to one value: `after` is `before + alpha * error`.
 struct Update {
   enum class Kind {
@@ -32,6 +42,7 @@ struct Update {
     kReturn,   ///< A pair of this episode, towards the return that followed it.
     kTrace,    ///< An earlier pair, by this step's error; `alpha` includes its eligibility.
     kPlanned,  ///< A remembered step, replayed.
+    kWritten,  ///< Worked out in some other way. The parts that it does not have are NaN.
   };
   Kind kind;
   State state;
@@ -40,10 +51,11 @@ struct Update {
   double target;
   double reward = 0;  ///< With `future`, the parts of a `kStep` or `kPlanned` target.
   double future = 0;
-  int estimate = -1;  ///< Which one changed, if the rule has several.
+  int estimate = -1;  ///< Which changed, of a rule's estimates or own tables.
   double before = 0;
   double error = 0;
   double after = 0;
+  Working working = {};
 };
 
 /// Sees the real loop at work, without changing it.

@@ -52,6 +52,8 @@ struct Traits {
   /// A step changes many values and reads few, so best actions are found only when they are read.
   bool changes_many_values = false;
   bool keeps_episode = false;  ///< Its memory grows with every step until the episode ends.
+  /// It chooses actions by `act(learner, state, bits)`, and has no use for ε or a step size.
+  bool plans = false;
   std::array<Parameter, kMaxParameters> parameters = {};
 
   /// Its place in `parameters`, or `kMaxParameters`. The empty name finds the first free place.

@@ -7,7 +7,8 @@
 
 namespace qtab {
 
-/// Its enumerators, such as `Algorithm::kSarsa`, come from `qtab/algorithms/registry.h`.
+/// Its enumerators, such as `Algorithm::kSarsa`, come from `qtab/algorithms/registry.h`, and
+/// further values from `qtab::rule`.
 enum class Algorithm;
 
 enum class Exploration { kEpsilonGreedy, kSoftmax, kUcb };
@@ -18,7 +19,7 @@ enum class Period { kEpisode, kStep };
 inline constexpr double kUsualAlphaVisits = 100;
 
 /// The most settings that an algorithm can declare for itself.
-inline constexpr std::size_t kMaxParameters = 4;
+inline constexpr std::size_t kMaxParameters = 8;
 
 /// Everything that decides a run. `all_settings()` gives each one's range and meaning.
 struct Settings {

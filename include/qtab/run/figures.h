@@ -18,6 +18,14 @@ struct EpisodeMeans {
   double mean_length;
 };
 
+/// How a run stands at a sweep's checkpoint, beside the exact values.
+struct Errors {
+  double regret = kUnknown;
+  double q = kUnknown;  ///< This and the next are root mean squares.
+  double value = kUnknown;
+  double start = kUnknown;  ///< The learned value of the start, less the exact one.
+};
+
 /// What was measured of a run at a pause. Every figure is taken from this.
 struct Reading {
   RunTotals so_far = {};
@@ -26,6 +34,8 @@ struct Reading {
   bool names_goals = false;
   Score greedy = {};  ///< Exact in a model, else the means of rollouts.
   Optimum optimal = {};
+  double total_reward = kUnknown;  ///< With that of an unfinished episode.
+  Errors errors = {};
 
   EpisodeMeans training() const {
     if (recent.episodes == 0) return {kUnknown, kUnknown, kUnknown};
@@ -56,7 +66,7 @@ struct FigureInfo {
     kTraining,    ///< Of the recent episodes, exploring included. Named "training_…".
     kGreedy,      ///< Of the greedy policy. Named "greedy_…".
     kComparison,  ///< Of the greedy policy beside the optimum.
-    kCurveOnly,   ///< Taken at checkpoints alone, over the runs that have it there.
+    kCurveOnly,   ///< Taken at checkpoints alone.
   };
   enum Better { kHigher, kLower };
   enum Unit {
@@ -118,6 +128,16 @@ inline constexpr auto kFigures = [] {
       {"watched", kCurveOnly, kHigher,
        [](R r) { return double(r.recent.watched_choices) / double(r.recent.watched_visits); },
        kShare, "Share of the watched action", "share of choices"},
+      {"total_reward", kCurveOnly, kHigher, [](R r) { return r.total_reward; },
+       kNumber, "Total reward", "sum over all steps so far"},
+      {"regret", kCurveOnly, kLower, [](R r) { return r.errors.regret; },
+       kLength, "Regret", "sum of V*(s) − Q*(s, a) so far"},
+      {"q_error", kCurveOnly, kLower, [](R r) { return r.errors.q; },
+       kLength, "Error of Q", "root mean square"},
+      {"value_error", kCurveOnly, kLower, [](R r) { return r.errors.value; },
+       kLength, "Error of the states' values", "root mean square"},
+      {"start_bias", kCurveOnly, kHigher, [](R r) { return r.errors.start; },
+       kNumber, "Bias at the start", "learned value less the exact one"},
   });
   // clang-format on
 }();
@@ -143,6 +163,8 @@ inline constexpr Figure kGreedyReturn = find_figure("greedy_return");
 inline constexpr Figure kGreedySuccess = find_figure("greedy_success");
 inline constexpr Figure kGap = find_figure("gap");
 inline constexpr Figure kWatched = find_figure("watched");
+inline constexpr Figure kRegret = find_figure("regret");
+inline constexpr Figure kQError = find_figure("q_error");
 
 template <auto kWanted>
 inline constexpr auto kFiguresWhere = [] {
@@ -157,6 +179,10 @@ constexpr bool ends_a_run(const FigureInfo& info) { return info.kind != FigureIn
 constexpr bool has_curve(const FigureInfo& info) { return !info.curve_title.empty(); }
 inline constexpr std::span<const Figure> kRunFigures = kFiguresWhere<ends_a_run>;
 inline constexpr std::span<const Figure> kCurveFigures = kFiguresWhere<has_curve>;
+constexpr bool at_checkpoints(const FigureInfo& info) {
+  return has_curve(info) || info.kind == FigureInfo::kTotal;
+}
+inline constexpr std::span<const Figure> kCheckpointFigures = kFiguresWhere<at_checkpoints>;
 
 using FigureValues = std::array<double, kFigureCount>;
 

@@ -31,9 +31,14 @@ struct Setting {
   std::string flag() const;
 };
 
+/// The built-in ones.
 std::span<const Setting> all_settings();
+/// Those, and then any that the rules of these runs declare.
+std::vector<const Setting*> settings_of(std::span<const Settings> runs);
 /// By name, with dashes or underscores. Throws `InputError`, naming the nearest.
 const Setting& find_setting(std::string_view name);
+/// For `define_rule`. All rules share one setting of a name, but each has its own default.
+void declare_rule_setting(const std::string& name);
 
 /// The setting that other libraries and tutorials mean by a name such as "learning_rate", or null.
 const Setting* setting_known_as(std::string_view name);
@@ -42,6 +47,9 @@ const Setting* setting_known_as(std::string_view name);
 using Assignments = std::vector<std::pair<std::string, std::string>>;
 
 Settings with_assignments(Settings settings, const Assignments& assignments);
+
+/// What gives these settings again in any process, with the program of a user's rule.
+Assignments assignments_for(const Settings& settings);
 
 /// Throws `InputError` if a field is out of range.
 void check_settings(const Settings& settings);

@@ -27,6 +27,7 @@ class Tracer : public Watcher, private Observer {
   std::uint64_t next_episode(std::uint64_t finished) override;
   Observer* observer(std::uint64_t finished) override;
   void on_episode(const Run& /*run*/) override {}
+  const TraceFilter& filter() const { return filter_; }
   std::uint64_t traced() const { return traced_; }
 
  protected:
@@ -41,5 +42,11 @@ class Tracer : public Watcher, private Observer {
   TracedStep step_;
   std::uint64_t traced_ = 0;
 };
+
+/// A trace for people stops here, unless they give a budget or a selection.
+inline constexpr std::uint64_t kUsualTracedEpisodes = 3;
+
+/// Trains a run as far as the tracer wants. Throws `InputError` if the budget ends it too soon.
+void trace(Run& run, Tracer& tracer, const StopFlag* stop = nullptr);
 
 }  // namespace qtab

@@ -39,11 +39,13 @@ struct Sweep {
   SweepPlan plan;
   std::vector<CellSummary> cells;
   Figure ranked_by = kGreedyValue;
-  std::vector<std::size_t> ranking;  ///< Cells, best first.
+  std::vector<std::size_t> ranking;  ///< Cells, world by world, and in each the best first.
   std::size_t leaders = 0;           ///< How many at the top cannot be told from the first.
+  std::vector<std::size_t> leaders_by_world;
   /// The first cell measured again on fresh seeds, since picking the best flatters it.
   std::optional<CellSummary> confirmation;
-  std::uint64_t steps = 0;  ///< Of the planned runs; the confirmation's are its own.
+  std::uint64_t steps = 0;         ///< Of the planned runs; the confirmation's are its own.
+  std::uint64_t earlier_runs = 0;  ///< How many of those were made before, and only read.
   double seconds = 0;
   bool interrupted = false;
   std::vector<Warning> warnings;
@@ -52,18 +54,24 @@ struct Sweep {
     return std::any_of(cells.begin(), cells.end(),
                        [](auto& cell) { return cell.runs > 1 && cell.runs < kFewestForIntervals; });
   }
-  /// Whether there are several cells, and none can be told from the first.
-  bool is_level() const { return cells.size() > 1 && leaders == cells.size() && cells[0].runs > 1; }
+  /// Whether a world has several cells, and none can be told from the first.
+  bool is_level(std::size_t world = 0) const {
+    const std::size_t level = leaders_by_world[world];
+    return level > 1 && level == plan.cells_per_world() && cells[0].runs > 1;
+  }
 };
 
-/// Folds runs into cells. Fed in order of index, it gives the same bits however they were run.
+/// Folds runs into cells. Fed each cell's in order of seed, it gives the same bits however they
+/// were run.
 class SweepSummary {
  public:
   /// `optima` has one a cell, or none if the world has no model.
   SweepSummary(const SweepPlan& plan, std::vector<Optimum> optima);
 
-  /// Returns the run's figures.
-  FigureValues add(const RunResult& run);
+  /// Returns the run's figures, which hold until the next call.
+  const RunFigures& add(const RunResult& run);
+  /// `own_optimum` is for a run in a random world. The cell's is then the mean of its runs'.
+  void add(const RunFigures& run, const std::optional<Optimum>& own_optimum);
   Sweep finish() const;
 
  private:
@@ -77,13 +85,15 @@ class SweepSummary {
     std::uint64_t hidden = 0;  ///< Runs that fall short, though not in their gap.
     std::pair<bool, double> worst = {false, -1};  ///< Whether a run fell short, and its gap.
     std::uint64_t worst_run = 0;
+    std::array<Sample, 4> optima;  ///< The parts that are shown of the runs' own.
   };
 
-  Reading as_counted(Reading reading, const Optimum& optimal) const;
+  FigureValues as_counted(FigureValues figures) const;
   Estimate estimate_of(const Sample& sample, Figure figure) const;
-  void add_curve(Cell& cell, const RunResult& run, const Optimum& optimal) const;
+  void add_curve(Cell& cell, const RunFigures& run, bool fell_short) const;
   CellSummary summarise(std::size_t cell) const;
   Figure ranking_figure() const;
+  void rank(Sweep& sweep, std::size_t world) const;
 
   const SweepPlan& plan_;
   bool has_model_;
@@ -91,6 +101,7 @@ class SweepSummary {
   bool goal_seen_ = false;  ///< Without a model, the only sign that the world names goals.
   std::vector<Cell> cells_;
   std::uint64_t steps_ = 0;
+  RunFigures latest_;
 };
 
 }  // namespace qtab

@@ -15,18 +15,25 @@ struct SweepOptions {
   std::size_t threads = 0;           ///< 0 for one a core.
   std::string instruction_set = {};  ///< One of `instruction_sets()`; empty for the fastest way.
   const StopFlag* stop = nullptr;    ///< Once set, the sweep covers the runs that have finished.
-  /// Each planned run's figures, in order of index, on the calling thread.
+  /// Each planned run's figures, in the order of their turns, on the calling thread.
   std::function<void(std::uint64_t index, const FigureValues&)> on_run = {};
   /// About ten times a second, on the calling thread.
   std::function<void(double share_done)> on_tick = {};
   /// Each planned run's tables, as it ends, on the thread that ran it.
   std::function<void(std::uint64_t index, const RunState&)> on_state = {};
+  /// Just after `on_run`, that run's figures at each checkpoint that it reached.
+  std::function<void(std::uint64_t index, std::span<const FigureValues>)> on_curve = {};
+  /// Runs that were made before, in the order of their turns. They count as if they were made now.
+  std::span<const RunFigures> earlier = {};
+  bool needs_curves = false;  ///< Whether one of those that has no curve is made again.
 };
 
 /// The vector instruction sets that this processor has, fastest first, and "scalar".
 std::vector<std::string> instruction_sets();
 
 Sweep sweep(const World& world, const SweepPlan& plan, const SweepOptions& options = {});
+/// Every cell in each of the worlds.
+Sweep sweep(const Worlds& worlds, const SweepPlan& plan, const SweepOptions& options = {});
 
 /// Makes simulators, with their type erased. See `qtab/sweep/simulators.h`.
 struct SimulatorFactory {
@@ -41,15 +48,15 @@ Sweep sweep(const SimulatorFactory& simulators, const SweepPlan& plan,
 
 // The parts of `sweep`, for running one elsewhere. All take plans that `resolve` has made.
 
-/// Carries out all of a plan's runs, and hands the results to the sink in order of index.
+/// Carries out a plan's runs, and hands the results to the sink in the order of their turns.
 using Runner = std::function<void(const SweepPlan&, const SweepOptions&, const ResultSink&)>;
 
-/// A sweep through `runner`. `world` is null if there is no model to judge by.
+/// A sweep through `runner`. `world` is the plan's first, or null if there is no model to judge by.
 Sweep sweep_with(const World* world, const SweepPlan& plan, const Runner& runner,
                  const SweepOptions& options);
 
-/// Carries out runs `first` to `first + count` here, in lanes and on threads.
-void run_block(const Model& model, const SweepPlan& plan, std::uint64_t first, std::uint64_t count,
+/// Carries out the runs of turns `first` to `first + count` here, in lanes and on threads.
+void run_block(const World& world, const SweepPlan& plan, std::uint64_t first, std::uint64_t count,
                const SweepOptions& options, const ResultSink& sink);
 void run_block(const SimulatorFactory& simulators, const SweepPlan& plan, std::uint64_t first,
                std::uint64_t count, const SweepOptions& options, const ResultSink& sink);

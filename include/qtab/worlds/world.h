@@ -59,6 +59,8 @@ struct World {
   std::uint64_t logged_steps = 0;
   std::vector<std::string> notes = {};  ///< On how its file was read, in printable text.
   std::shared_ptr<const Log> log = {};  ///< Those steps, unless caution has had its say.
+  /// Whether it is a built-in that each run draws anew from its own seed. This one is seed 0's.
+  bool random = false;
 
   /// Throws the fault again, with the names of its state and action.
   [[noreturn]] void refuse(const PairError& fault) const;
@@ -70,6 +72,8 @@ struct World {
   State find_state(std::string_view text) const;
   Action find_action(std::string_view text) const;
 };
+
+using Worlds = std::vector<std::shared_ptr<const World>>;
 
 /// "state S, action A: cause", with the names where there are any.
 std::string with_names(const PairError& fault, std::span<const std::string> states,

@@ -11,13 +11,20 @@ class SingleRun final : public Backend {
  public:
   /// Puts the state where a run with these settings starts or goes on from.
   using Prepare = std::function<Stepper(RunState&, const Settings&)>;
+  /// Gives the table of `LoopFlags::regrets` for a run that has just been prepared.
+  using Regrets = std::function<const double*(const Settings&)>;
 
-  SingleRun(RunState& state, Prepare prepare, std::optional<StateAction> watched = {})
-      : state_(state), prepare_(std::move(prepare)), watched_(watched) {}
+  SingleRun(RunState& state, Prepare prepare, std::optional<StateAction> watched = {},
+            Regrets regrets_for = {})
+      : state_(state),
+        prepare_(std::move(prepare)),
+        watched_(watched),
+        regrets_for_(std::move(regrets_for)) {}
 
   void start(std::size_t /*slot*/, const Settings& settings) override {
     settings_ = settings;
     stepper_ = prepare_(state_, settings_);
+    if (regrets_for_) regrets_ = regrets_for_(settings_);
     slice_steps_ = 16;
     slice_end_ = state_.progress.totals.steps + slice_steps_;
     slice_watch_ = {};
@@ -27,7 +34,7 @@ class SingleRun final : public Backend {
   std::span<const std::size_t> advance() override {
     static constexpr std::size_t kOnlySlot[] = {0};
     const Pause pause{pause_.episodes, std::min(pause_.steps, slice_end_)};
-    stepper_(state_, {settings_, pause, watched_, observer});
+    stepper_(state_, {settings_, pause, watched_, observer, regrets_});
     if (state_.progress.totals.steps >= slice_end_) {
       const double seconds = slice_watch_.seconds();
       if (seconds < 0.002) slice_steps_ = std::min(4 * slice_steps_, longest_slice());
@@ -39,9 +46,11 @@ class SingleRun final : public Backend {
   }
 
   RunTotals totals(std::size_t /*slot*/) const override { return state_.progress.totals; }
-  void greedy_policy(std::size_t /*slot*/, std::span<Action> policy) const override {
-    const Table& table = state_.table;
-    qtab::greedy_policy(table.values().data(), table.actions(), table.actions(), policy);
+  double episode_return(std::size_t /*slot*/) const override {
+    return state_.progress.episode_return;
+  }
+  Rows values(std::size_t /*slot*/) const override {
+    return {state_.table.values().data(), state_.table.actions()};
   }
   RunState extract(std::size_t /*slot*/, const Settings& /*settings*/) const override {
     return state_;
@@ -59,6 +68,8 @@ class SingleRun final : public Backend {
   RunState& state_;
   Prepare prepare_;
   std::optional<StateAction> watched_;
+  Regrets regrets_for_;
+  const double* regrets_ = nullptr;
   Settings settings_;
   Stepper stepper_;
   Pause pause_{};

@@ -22,8 +22,11 @@ struct LaneBlock {
   /// Rows of `width` vectors: one for each of `vectors`, a spare, and one for each estimate.
   void* scratch;
   /// In a run's table, a state has `stride` numbers: a row of `width` values, then, where they
-  /// are needed, a row of visits and a row with each action's estimates side by side.
+  /// are needed, a row of visits, and either a row with each action's estimates side by side
+  /// or a row of each table of a user's rule.
   double* tables;
+  void* rule_values;  ///< Room for a user's rule to work in.
+  std::uint64_t states;
   std::uint64_t width;
   std::uint64_t stride;
   std::uint64_t visits_offset;  ///< 0 if visits are not counted.

@@ -6,15 +6,16 @@
 // which lets the processor overlap them. Each lane's row is loaded once a step and then patched.
 
 #include "backends/sampling.h"
-#include "backends/simd/lane_rows.h"
+#include "backends/simd/lane_rule.h"
 #include "qtab/algorithms/registry.h"
 
 namespace qtab::HWY_NAMESPACE {
 
-template <Rule R, std::size_t kWidth>
+template <class R, std::size_t kWidth>
 struct Loop {
   static constexpr const Traits& kTraits = PartsOf<R>::kTraits;
   static constexpr std::size_t kEstimates = kTraits.estimates;
+  static constexpr bool kIsOwnRule = std::is_same_v<R, OwnRule>;
   /// Numbers are loaded two at a time.
   static constexpr std::size_t kLoadedEstimates = kEstimates < 2 ? 2 : kEstimates + kEstimates % 2;
   using EstimateRows = Row<kWidth * kEstimates>;
@@ -86,7 +87,7 @@ struct Loop {
   QTAB_INLINE void choose(Runs& runs, Flight& flight) const {
     Progress<Lanes>& progress = runs.progress;
     Pick<Real> choice = pick(runs, flight.row, flight.row_index);
-    if constexpr (kTraits.uses_next_action) {
+    if (picks_next_action<R>(block.flags)) {
       choice.action =
           where(progress.next_choice == 0U, choice.action, packed_action(progress.next_choice));
       choice.value = value_of(flight.row, choice.action);
@@ -104,6 +105,7 @@ struct Loop {
       if (block.world.start_count > 1) flight.start = draw_start(block.world, bits);
     }
     const Word pair = multiply_low(progress.state, block.world.actions) + choice.action;
+    count_regret(block.flags, progress.totals, pair);
     const Draw<Word> draw = begin_move(block.world, pair, bits);
     flight.move_index = shift_left<1>(draw.move);
     if (block.world.shared == 0) flight.remainder = draw.remainder;
@@ -144,13 +146,44 @@ struct Loop {
   QTAB_INLINE Real updated(const Runs& runs, const Flight& flight, Real before, Real future) const {
     const Real target = td_target(flight.reward, runs.hyper.gamma, future,
                                   has_bit(flight.outcome, Sampler::kTerminated));
-    const Real alpha = block.visits_offset != 0 ? flight.alpha : runs.progress.alpha;
-    return corrected(before, alpha, target - before);
+    return corrected(before, alpha_of(runs, flight), target - before);
+  }
+
+  QTAB_INLINE Real alpha_of(const Runs& runs, const Flight& flight) const {
+    return block.visits_offset != 0 ? flight.alpha : runs.progress.alpha;
   }
 
   QTAB_INLINE Mask ends(const Runs& runs, const Flight& flight) const {
     return has_bit(flight.outcome, Sampler::kTerminated) ||
            at_step_limit(runs.hyper, runs.progress.totals);
+  }
+
+  QTAB_INLINE Word pick_next(Runs& runs, const Flight& flight, const Row<kWidth>& row) const {
+    const Word picked = pick(runs, row, flight.row_index).action;
+    runs.progress.next_choice = where(ends(runs, flight), Word(0U), pack_choice(picked, Word(0U)));
+    return picked;
+  }
+
+  /// `move`, with what a user's rule needs of the step.
+  QTAB_INLINE void move(Runs& runs, Flight& flight, TakenStep<Lanes>& step) const {
+    step.here = flight.row_index;
+    step.pair = flight.pair_index;
+    step.action = flight.pair_index - flight.row_index;
+    move(runs, flight);
+    step.next = flight.row_index;
+    step.next_state = flight.outcome & Sampler::kStateBits;
+    step.terminated = has_bit(flight.outcome, Sampler::kTerminated);
+    step.truncated = at_step_limit(runs.hyper, runs.progress.totals);
+  }
+
+  /// A user's rule may write anywhere, so it does so at once, and the rows are loaded afterwards.
+  QTAB_INLINE void apply_own_rule(Runs* runs, Flight* flights, TakenStep<Lanes>* taken) const {
+    for (std::size_t v = 0; block.flags.picks_next_action && v < block.vectors; ++v) {
+      Flight& flight = flights[v];
+      load_row(block.tables, flight.row_index, flight.row.size(), flight.row.values);
+      taken[v].next_action = where(taken[v].terminated, Word(0U), pick_next(runs[v], flight, flight.row));
+    }
+    run_own_rule(shared, taken);
   }
 
   QTAB_INLINE void learn(Runs& runs, Flight& flight, std::size_t v) const {
@@ -169,11 +202,7 @@ struct Loop {
       }
     }
     Input t{{runs.hyper.parameters}, row, estimates, *this, runs, flight.row_index};
-    if constexpr (kTraits.uses_next_action) {
-      t.picked = pick(runs, row, flight.row_index).action;
-      runs.progress.next_choice =
-          where(ends(runs, flight), Word(0U), pack_choice(t.picked, Word(0U)));
-    }
+    if constexpr (kTraits.uses_next_action) t.picked = pick_next(runs, flight, row);
     if constexpr (kTraits.uses_coin) t.bits = runs.progress.agent_stream.next();
     Real after;
     if constexpr (kEstimates == 0) {
@@ -198,7 +227,7 @@ struct Loop {
   }
 
   QTAB_INLINE void write(const Flight& flight) const {
-    store(block.tables, flight.pair_index, flight.after);
+    if constexpr (!kIsOwnRule) store(block.tables, flight.pair_index, flight.after);
     if constexpr (kEstimates > 0) store(block.tables, flight.estimate_index, flight.estimates[0]);
     if (block.visits_offset != 0) {
       store(block.tables + block.visits_offset, flight.pair_index, flight.visits);
@@ -223,7 +252,13 @@ struct Loop {
     Runs* const runs = static_cast<Runs*>(block.runs);
     const std::size_t vectors = block.vectors;
     Flight flights[kMaxVectors];
+    TakenStep<Lanes> taken[kMaxVectors];
+    [[maybe_unused]] Real* const values = static_cast<Real*>(block.rule_values);
     for (std::size_t v = 0; v < vectors; ++v) {
+      if constexpr (kIsOwnRule) {
+        machine_of(block, taken).set_constants(v, runs[v].hyper);
+        taken[v].next_action = 0U;
+      }
       flights[v].row.place(block, v);
       flights[v].start = draw_start(block.world, Word(0U));
       loop.load_current_row(runs[v], flights[v]);
@@ -235,14 +270,30 @@ struct Loop {
       }
       for (std::size_t v = 0; loop.block.world.shared == 0 && v < vectors; ++v)
         loop.resolve_alias(flights[v]);
-      for (std::size_t v = 0; v < vectors; ++v) loop.move(runs[v], flights[v]);
+      for (std::size_t v = 0; v < vectors; ++v) {
+        Flight& flight = flights[v];
+        if constexpr (kIsOwnRule) {
+          loop.move(runs[v], flight, taken[v]);
+          LaneMachine::set_step(values, v, flight.reward, loop.alpha_of(runs[v], flight), flight.before);
+        } else {
+          loop.move(runs[v], flight);
+        }
+      }
       for (std::size_t v = 0; loop.block.prefetch_rows && v < vectors; ++v) {
         prefetch(loop.block.tables, flights[v].row_index,
                  kWidth == 0 ? loop.block.width : loop.block.stride);
       }
-      for (std::size_t v = 0; v < vectors; ++v) loop.learn(runs[v], flights[v], v);
+      if constexpr (kIsOwnRule) {
+        loop.apply_own_rule(runs, flights, taken);
+      } else {
+        for (std::size_t v = 0; v < vectors; ++v) loop.learn(runs[v], flights[v], v);
+      }
       for (std::size_t v = 0; v < vectors; ++v) paused = paused || loop.finish(runs[v], flights[v]);
       if (--rounds == 0 || any(paused)) break;
+      for (std::size_t v = 0; kIsOwnRule && v < vectors; ++v) {
+        Flight& flight = flights[v];
+        load_row(loop.block.tables, flight.row_index, flight.row.size(), flight.row.values);
+      }
       // Writing keeps the scalar units busy and choosing the vector units, so they share a pass.
       for (std::size_t v = 0; v < vectors; ++v) {
         loop.write(flights[v]);

@@ -5,6 +5,7 @@
 #include "backends/scalar/sampled_world.h"
 #include "model/huge_pages.h"
 #include "qtab/algorithms/registry.h"
+#include "rules/compiled_rule.h"
 
 namespace qtab {
 namespace {
@@ -20,7 +21,9 @@ LaneBlock table_layout(const Model& model, const LoopFlags& flags) {
   LaneBlock block{};
   block.flags = flags;
   block.stride = block.width = std::max<std::size_t>(round_up(model.actions(), 2), 4);
-  if (flags.alpha_by_visits || flags.exploration == Exploration::kUcb) {
+  block.states = model.states();
+  if (flags.alpha_by_visits || flags.exploration == Exploration::kUcb ||
+      (flags.rule != nullptr && flags.rule->reads_visits)) {
     block.visits_offset = block.stride;
     block.stride += block.width;
   }
@@ -63,7 +66,10 @@ LanePool::LanePool(const Kernel& kernel, const Model& model, const Sampler& samp
       tables_(allocate(round_up(capacity, kernel.lanes) * table_spacing_)),
       runs_(allocate(round_up(capacity, kernel.lanes) * sizeof(Run) / sizeof(double))),
       scratch_(allocate((round_up(capacity, kernel.lanes) + (1 + estimates_) * kernel.lanes) *
-                        block_.width)) {
+                        block_.width)),
+      rule_values_(
+          allocate(flags.rule == nullptr ? 1 : kMaxLanes * flags.rule->room(block_.width))) {
+  block_.rule_values = rule_values_.get();
   block_.world = sampler.view;
   block_.prefetch_rows = capacity * table_spacing_ * sizeof(double) > 4 * kCacheBytes;
   block_.prefetch_moves = sampler.bytes() > kCacheBytes / 4;
@@ -84,7 +90,7 @@ void LanePool::start(std::size_t lane, const Settings& settings) {
       for (std::size_t a = 0; a < block_.width; ++a) {
         const bool allowed = a < model_.actions() && model_.allowed(state, static_cast<Action>(a));
         row[a] = allowed ? first_value_ : kForbidden;
-        std::fill_n(row + block_.estimates_offset + a * estimates_, estimates_, row[a]);
+        for (std::size_t i = 0; i < estimates_; ++i) row[estimate_offset(i, a)] = row[a];
       }
     }
   }
@@ -127,8 +133,9 @@ const double* LanePool::table(std::size_t lane) const {
   return block_.tables + read<std::uint64_t>(lane, offsetof(Run, table));
 }
 
-void LanePool::greedy_policy(std::size_t lane, std::span<Action> policy) const {
-  qtab::greedy_policy(table(lane), model_.actions(), block_.stride, policy);
+std::size_t LanePool::estimate_offset(std::size_t estimate, std::size_t action) const {
+  return block_.estimates_offset + (block_.flags.rule != nullptr ? estimate * block_.width + action
+                                                                 : action * estimates_ + estimate);
 }
 
 std::vector<double> LanePool::plane(std::size_t lane, std::size_t offset, std::size_t apart) const {
@@ -148,8 +155,8 @@ RunState LanePool::extract(std::size_t lane, const Settings& settings) const {
   if (totals(lane).steps > 0) run.progress = read<Run>(lane).progress;
   if (block_.visits_offset != 0) run.visits = plane(lane, block_.visits_offset);
   for (std::size_t i = 0; i < run.estimates.size(); ++i) {
-    run.estimates[i] =
-        Table(model_.actions(), plane(lane, block_.estimates_offset + i, estimates_));
+    const std::size_t first = estimate_offset(i, 0);
+    run.estimates[i] = Table(model_.actions(), plane(lane, first, estimate_offset(i, 1) - first));
   }
   return run;
 }

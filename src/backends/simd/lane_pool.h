@@ -25,7 +25,10 @@ class LanePool final : public Backend {
   std::span<const std::size_t> advance() override;
 
   RunTotals totals(std::size_t lane) const override { return read<RunTotals>(lane, kTotalsAt); }
-  void greedy_policy(std::size_t lane, std::span<Action> policy) const override;
+  double episode_return(std::size_t lane) const override {
+    return read<double>(lane, offsetof(Run, progress.episode_return));
+  }
+  Rows values(std::size_t lane) const override { return {table(lane), block_.stride}; }
   RunState extract(std::size_t lane, const Settings& settings) const override;
 
  private:
@@ -37,6 +40,7 @@ class LanePool final : public Backend {
   static Memory allocate(std::size_t numbers);
   void set_idle(std::size_t lane);
   const double* table(std::size_t lane) const;
+  std::size_t estimate_offset(std::size_t estimate, std::size_t action) const;
   std::vector<double> plane(std::size_t lane, std::size_t offset, std::size_t apart = 1) const;
 
   std::uint64_t* word(std::size_t lane, std::size_t byte) const {
@@ -71,6 +75,7 @@ class LanePool final : public Backend {
   Memory tables_;
   Memory runs_;
   Memory scratch_;
+  Memory rule_values_;
   std::vector<double> first_table_;
   double first_value_ = 0;
   std::vector<std::size_t> paused_;

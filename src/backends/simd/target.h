@@ -10,6 +10,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstring>
@@ -23,6 +24,7 @@
 #include "qtab/algorithms/detail/named_arrays.h"
 #include "qtab/learn/detail/scalar.h"
 #include "qtab/learn/events.h"
+#include "rules/compiled_rule.h"
 
 HWY_BEFORE_NAMESPACE();
 #include "backends/simd/lanes.h"

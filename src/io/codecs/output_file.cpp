@@ -210,7 +210,7 @@ void OutputFile::commit() {
   destination_.clear();
 }
 
-void OutputFile::checkpoint() {
+void OutputFile::checkpoint(const Contents& rest) {
   flush();
   if (destination_.empty()) return;
   OutputFile copy(path_);
@@ -218,10 +218,12 @@ void OutputFile::checkpoint() {
   for (off_t done = 0;;) {
     const auto got = pread(descriptor_, chunk.data(), chunk.size(), done);
     if (got < 0) fail();
-    if (got == 0) return copy.commit();
+    if (got == 0) break;
     copy.write({chunk.data(), static_cast<std::size_t>(got)});
     done += got;
   }
+  if (rest) rest([&](std::string_view bytes) { copy.write(bytes); });
+  copy.commit();
 }
 
 }  // namespace qtab

@@ -46,10 +46,12 @@ NamedArrays stored_arrays(const TensorReader& file) {
 
 Settings stored_settings(const TensorReader& file) {
   Settings settings;
-  for (const Setting& setting : all_settings()) {
-    const std::string text = file.text("settings." + setting.name);
-    if (!text.empty()) setting.set(settings, text);
-  }
+  const auto read = [&](const Setting* setting) {
+    const std::string text = file.text("settings." + setting->name);
+    if (!text.empty()) setting->set(settings, text);
+  };
+  read(&find_setting("algorithm"));  // It may bring settings of its own.
+  for (const Setting* setting : settings_of({&settings, 1})) read(setting);
   require(settings.max_steps && (settings.episodes || settings.steps), "budget");
   return settings;
 }
@@ -136,6 +138,7 @@ Run stored_run(const TensorReader& file) {
   Run run{nullptr, stored_settings(file), {}};
   if (!file.text("world.names_goals").empty() || !file.text("world").empty())
     run.world = std::make_shared<World>(world_from_tensors(file));
+  require(!run.world || !run.world->random, "world");
   run.state.table = stored_table(file, "q", run);
   const std::size_t actions = run.state.table.actions();
   run.state.visits = file.items<double>("visits", "F64", actions);
@@ -189,8 +192,8 @@ void write_agent(const Run& run, const Sink& sink) {
                    {"states", std::to_string(state.table.states())},
                    {"actions", std::to_string(actions)},
                    {"history_spacing", std::to_string(run.history.spacing)}};
-  for (const Setting& setting : all_settings()) {
-    file.metadata["settings." + setting.name] = to_text(setting.get(run.settings));
+  for (const auto& [name, text] : assignments_for(run.settings)) {
+    file.metadata["settings." + name] = text;
   }
   if (!run.spaces.empty()) file.metadata["spaces"] = run.spaces;
   if (!run.state_names.empty()) file.add_text("state_names", dump_json(run.state_names));

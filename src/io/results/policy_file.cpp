@@ -197,7 +197,7 @@ FixedPolicy parse_policy(std::string_view bytes, const std::string& name, const 
     auto array = parse_binary_array(bytes, "policy");
     if (!array) {
       array = parse_literal_table(text_of(bytes), world, "policy");
-      const bool listed = array && array->shape.back() == model.states() &&
+      const bool listed = array && !array->shape.empty() && array->shape.back() == model.states() &&
                           bytes.find_first_of("{\"'") == bytes.npos;
       if (listed) settle_listed_actions(world, array->numbers);
     }

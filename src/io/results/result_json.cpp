@@ -12,13 +12,13 @@ using Document = nlohmann::ordered_json;
 
 Document document_of(const Settings& settings) {
   Document document = Document::object();
-  for (const Setting& setting : all_settings()) {
+  for (const Setting* setting : settings_of({&settings, 1})) {
     std::visit(
         [&]<class Value>(const Value& value) {
-          document[setting.name] = nullptr;
-          if constexpr (!std::is_same_v<Value, std::monostate>) document[setting.name] = value;
+          document[setting->name] = nullptr;
+          if constexpr (!std::is_same_v<Value, std::monostate>) document[setting->name] = value;
         },
-        setting.get(settings));
+        setting->get(settings));
   }
   return document;
 }
@@ -31,6 +31,7 @@ Document document_of(const World* world) {
                        {"options", options},
                        {"states", world->model.states()},
                        {"actions", world->model.actions()}};
+  if (world->random) document["random"] = true;
   if (!world->notes.empty()) document["notes"] = world->notes;
   if (world->logged_steps > 0) document["logged_steps"] = world->logged_steps;
   return document;
@@ -309,13 +310,18 @@ void write_sweep_json(const World* world, const Sweep& sweep, const JsonOutput& 
   Document cells = Document::array();
   for (const CellSummary& cell : sweep.cells) {
     cells.push_back(document_of(cell, sweep.plan));
+    if (!sweep.plan.worlds.empty()) {
+      cells.back()["world"] =
+          document_of(sweep.plan.worlds[sweep.plan.world_of(cells.size() - 1)].get());
+    }
     if (cell.optimal.value != shared.value) shared.value = kUnknown;
     if (cell.optimal.episode_return != shared.episode_return) shared.episode_return = kUnknown;
   }
   Document document = {
-      {"world", document_of(world)},
+      {"world", document_of(sweep.plan.worlds.empty() ? world : nullptr)},
       {"steps", sweep.steps},
       {"seconds", sweep.seconds},
+      {"earlier_runs", sweep.earlier_runs},
       {"interrupted", sweep.interrupted},
       {"optimal", document_of(shared)},
       {"within", sweep.plan.within},

@@ -2,7 +2,10 @@
 
 #include <fmt/compile.h>
 
+#include <utility>
+
 #include "io/codecs/number_text.h"
+#include "rules/compiled_rule.h"
 
 namespace qtab {
 namespace {
@@ -15,7 +18,25 @@ void append_update(std::string& text, const Update& update) {
                                    {",\"q_after\":", update.after}}) {
     append_number(text += key, value, "null");
   }
-  if (update.estimate >= 0) text += ",\"table\":" + std::to_string(update.estimate);
+  if (update.estimate < 0) return;
+  const CompiledRule* rule = update.working.rule;
+  text += ",\"table\":";
+  text += rule == nullptr ? std::to_string(update.estimate)
+                          : '"' + rule->program.tables()[kFirstOwnTable + update.estimate] + '"';
+}
+
+/// The update of the step's own pair, if that comes first, or the last that a rule wrote to q.
+const Update* own_update(const TracedStep& step) {
+  const Update* own = nullptr;
+  for (const Update& update : step.updates) {
+    const bool first = &update == step.updates.data();
+    const bool fits =
+        update.kind == Update::Kind::kWritten
+            ? update.estimate < 0
+            : first && (update.kind == Update::Kind::kStep || step.updates.size() == 1);
+    if (fits && update.state == step.state && update.action == step.action) own = &update;
+  }
+  return own;
 }
 
 }  // namespace
@@ -31,30 +52,30 @@ void append_step_json(std::string& text, const Step& step, std::uint64_t episode
 }
 
 void JsonTracer::on_traced(const TracedStep& step) {
-  constexpr std::array kKinds = {"step", "return", "trace", "planned"};
+  constexpr std::array kKinds = {"step", "return", "trace", "planned", "written"};
   line_.clear();
   append_step_json(line_, step, step.episode, step.number);
   line_ += step.reason == Reason::kExplored ? ",\"explored\":true" : ",\"explored\":false";
   line_ += step.reason == Reason::kTie ? ",\"tie\":true" : ",\"tie\":false";
 
-  // The step's own keys describe its own pair's update, if that comes first; the rest are listed.
-  std::span others = step.updates;
-  if (!others.empty() && others[0].state == step.state && others[0].action == step.action &&
-      (others[0].kind == Update::Kind::kStep || others.size() == 1)) {
-    append_update(line_, others[0]);
-    others = others.subspan(1);
+  // The step's own keys describe one update, and the rest are listed.
+  const Update* own = own_update(step);
+  if (own != nullptr) {
+    append_update(line_, *own);
   } else {
     line_ += R"(,"alpha":null,"q_before":null,"target":null,"error":null,"q_after":null)";
   }
-  for (const Update& update : others) {
+  bool listing = false;
+  for (const Update& update : step.updates) {
+    if (&update == own) continue;
     fmt::format_to(std::back_inserter(line_),
                    FMT_COMPILE("{}{{\"kind\":\"{}\",\"state\":{},\"action\":{}"),
-                   &update == others.data() ? ",\"updates\":[" : ",",
+                   std::exchange(listing, true) ? "," : ",\"updates\":[",
                    kKinds[static_cast<std::size_t>(update.kind)], update.state, update.action);
     append_update(line_, update);
     line_ += '}';
   }
-  sink_(line_ += others.empty() ? "}\n" : "]}\n");
+  sink_(line_ += listing ? "]}\n" : "}\n");
 }
 
 }  // namespace qtab

@@ -64,4 +64,32 @@ World open_world(const std::string& name_or_path, const WorldOptions& options) {
   return read_world_file(name_or_path, options);
 }
 
+Worlds open_worlds(const std::string& name_or_path, const WorldOptions& options,
+                   const VariedOptions& varied) {
+  std::vector<WorldOptions> combinations = {options};
+  for (const auto& [key, values] : varied) {
+    if (values.empty() || values.size() * combinations.size() > kMaxWorlds) {
+      throw InputError(mention("vary") + " must make from 1 to " + std::to_string(kMaxWorlds) +
+                       " worlds");
+    }
+    std::vector<WorldOptions> longer;
+    for (WorldOptions others : combinations) {
+      std::erase_if(others, [&key = key](const auto& option) { return option.first == key; });
+      for (const std::string& value : values) longer.emplace_back(others).emplace_back(key, value);
+    }
+    combinations = std::move(longer);
+  }
+  Worlds worlds;
+  for (const WorldOptions& combination : combinations) {
+    worlds.push_back(std::make_shared<World>(open_world(name_or_path, combination)));
+  }
+  return worlds;
+}
+
+bool opens_by_name(const World* world) {
+  std::error_code ignored;
+  return world != nullptr && (find_builtin(world->name) != nullptr ||
+                              std::filesystem::is_regular_file(world->name, ignored));
+}
+
 }  // namespace qtab

@@ -35,6 +35,7 @@ WorldTensors::WorldTensors(const World& world, TensorWriter& file) {
     file.add("world.log", "F64", steps_);
     file.metadata["world.starts_seen"] = std::to_string(world.log->starts_seen);
   }
+  if (world.random) file.metadata["world.random"] = "1";
   file.metadata["world.step_limit"] = std::to_string(model.own_step_limit().value_or(0));
   file.metadata["world.names_goals"] = model.names_goals() ? "1" : "0";
 }
@@ -68,6 +69,7 @@ World world_from_tensors(const TensorReader& file) {
   if (stored_count(file, "world.names_goals") != 0) builder.name_goals();
   World world{"", std::move(builder).build()};
   read_presentation(file.long_text("world"), world);
+  world.random = file.text("world.random") == "1";
   if (const auto steps = file.items<double>("world.log", "F64", kStepFields); !steps.empty()) {
     restore_log(world, steps, stored_count(file, "world.starts_seen"));
   }

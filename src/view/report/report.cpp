@@ -89,7 +89,8 @@ std::string run_report(const Run& run, const Assessment* assessment, const StopF
 }
 
 std::string sweep_report(const World* world, const Sweep& sweep) {
-  Report page(world != nullptr ? world->name + ": a sweep" : "A sweep");
+  Report page(world != nullptr && sweep.plan.worlds.empty() ? world->name + ": a sweep"
+                                                            : "A sweep");
   page.add_sweep(world, sweep);
   return page.html();
 }

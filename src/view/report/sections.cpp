@@ -46,6 +46,7 @@ std::string heading(const World* world, std::string_view topic, std::vector<std:
   if (world != nullptr) {
     facts.insert(facts.begin(), {counted(world->model.states(), "state"),
                                  counted(world->model.actions(), "action")});
+    if (world->random) facts.emplace_back("drawn from each run's seed, or else seed 0");
     for (const auto& [key, value] : world->options) {
       facts.push_back(clipped(fmt::format("{}={}", key, value)));
     }

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "qtab/sweep/axes.h"
 #include "qtab/view/sweep_text.h"
 #include "qtab/view/text.h"
 #include "view/report/chart.h"
@@ -16,31 +17,31 @@ namespace {
 constexpr std::size_t kMostCurvePoints = 200;
 constexpr std::size_t kMostCategories = 40;
 constexpr std::size_t kMostSensitivityAxes = 6;
+constexpr std::size_t kMostWorldsDrawn = 6;
 
-/// A setting that the sweep varies.
+/// Something that the sweep varies.
 struct Dimension {
   std::string name;
   std::vector<std::string> values;
   std::vector<std::size_t> places;  ///< Each cell's, in `values`.
+  bool of_world;
 };
 
 /// The varying settings, but for one that only follows from others, as a default first value
 /// follows from the discount.
 std::vector<Dimension> dimensions_of(const Sweep& sweep) {
-  auto settings = varying_settings(sweep.plan.cells);
-  std::stable_partition(settings.begin(), settings.end(),
-                        [](const Setting* setting) { return setting->name != "q_init"; });
+  std::vector<CellAxis> axes = cell_axes(sweep.plan);
+  std::stable_partition(axes.begin(), axes.end(), [](auto& axis) { return axis.name != "q_init"; });
   std::vector<Dimension> dimensions;
   std::vector<std::size_t> groups(sweep.cells.size());  // Of cells that are alike so far.
   std::size_t group_count = 1;
-  for (const Setting* setting : settings) {
-    Dimension dimension{setting->flag().substr(2), {}, {}};
+  for (const CellAxis& axis : axes) {
+    Dimension dimension{axis.title(), {}, {}, axis.setting == nullptr};
     std::map<std::string, std::size_t> places;
     std::map<std::pair<std::size_t, std::size_t>, std::size_t> finer;
     for (std::size_t cell = 0; cell < groups.size(); ++cell) {
-      const std::string value = to_text(setting->get(sweep.cells[cell].settings));
-      const auto [entry, added] = places.try_emplace(value, places.size());
-      if (added) dimension.values.push_back(value);
+      const auto [entry, added] = places.try_emplace(axis.values[cell], places.size());
+      if (added) dimension.values.push_back(clipped(axis.values[cell]));
       dimension.places.push_back(entry->second);
       groups[cell] = finer.try_emplace({groups[cell], entry->second}, finer.size()).first->second;
     }
@@ -68,19 +69,24 @@ class SweepCharts {
 
   const std::vector<Dimension>& dimensions() const { return dimensions_; }
 
-  std::string curves(Chart chart, Figure figure) const {
-    const std::size_t count = std::min(sweep_.ranking.size(), kMostSeries);
+  /// Of the first cells of a part of the ranking.
+  std::string curves(Chart chart, Figure figure, std::span<const std::size_t> ranked) const {
+    const std::size_t count = std::min(ranked.size(), kMostSeries);
+    const bool names_world = ranked.size() == sweep_.cells.size();
     // In the plan's order, so that a cell's colour does not hang on its rank.
-    std::set<std::size_t> shown(sweep_.ranking.begin(), sweep_.ranking.begin() + count);
+    std::set<std::size_t> shown(ranked.begin(), ranked.begin() + count);
     for (const std::size_t cell : shown) {
       const std::vector<CurvePoint>& curve = sweep_.cells[cell].curve;
-      Series& series = chart.series.emplace_back(Series{cell_name(cell), {}});
+      Series& series = chart.series.emplace_back(Series{cell_name(cell, names_world), {}});
       for (const std::size_t i : thinned(curve.size(), kMostCurvePoints, curve.size() - 1)) {
         series.items.push_back({static_cast<double>(curve[i].at), curve[i][figure]});
       }
     }
-    if (count < sweep_.cells.size()) chart.title += fmt::format(", best {} cells", count);
-    chart.x_label = sweep_.cells[best_].settings.episodes ? "episode" : "step";
+    if (count < ranked.size()) {
+      chart.title += fmt::format(
+          ", {} {} cells", names_world && !sweep_.plan.worlds.empty() ? "first" : "best", count);
+    }
+    chart.x_label = sweep_.cells[ranked.front()].settings.episodes ? "episode" : "step";
     return draw_chart(chart);
   }
 
@@ -92,7 +98,7 @@ class SweepCharts {
                 "mean and 95% interval",
                 kFigures[figure].is_percentage(),
                 {{}}};
-    chart.optimum = optimum(figure);
+    chart.optimum = optimum(figure, sweep_.ranking);
     std::vector<std::size_t> key = places_of(best_);
     for (const std::size_t place : places) {
       key[axis] = place;
@@ -108,7 +114,7 @@ class SweepCharts {
                             dimensions_[1].name),
                 axis_label(1) + others_text(2),
                 axis_label(0),
-                sweep_.leaders == 1 ? "mean; rank 1 is ringed" : "mean",
+                has_winner() ? "mean; rank 1 is ringed" : "mean",
                 kFigures[figure].is_percentage(),
                 {},
                 {},
@@ -124,7 +130,7 @@ class SweepCharts {
       map.rows.push_back(dimensions_[0].values[key[0] = row]);
       for (const std::size_t column : columns) {
         key[1] = column;
-        if (key == best && sweep_.leaders == 1) map.best = map.values.size();
+        if (key == best && has_winner()) map.best = map.values.size();
         const Estimate cell = estimate(key, figure);
         map.values.push_back(cell.mean);
         if (cell.high >= cell.low) margins.push_back((cell.high - cell.low) / 2);
@@ -135,16 +141,20 @@ class SweepCharts {
     return draw_heat_map(map);
   }
 
-  /// Unknown unless the figure has one, and all cells share it.
-  double optimum(Figure figure) const {
+  /// Unknown unless the figure has one, and these cells share it.
+  double optimum(Figure figure, std::span<const std::size_t> cells) const {
     const auto field = kFigures[figure].optimum;
     if (field == nullptr) return kUnknown;
-    const double first = sweep_.cells.front().optimal.*field;
-    const auto agrees = [&](const CellSummary& cell) { return cell.optimal.*field == first; };
-    return std::all_of(sweep_.cells.begin(), sweep_.cells.end(), agrees) ? first : kUnknown;
+    const double first = sweep_.cells[cells.front()].optimal.*field;
+    const auto agrees = [&](std::size_t cell) {
+      return sweep_.cells[cell].optimal.*field == first;
+    };
+    return std::all_of(cells.begin(), cells.end(), agrees) ? first : kUnknown;
   }
 
  private:
+  bool has_winner() const { return sweep_.leaders == 1 && sweep_.plan.worlds.empty(); }
+
   std::vector<std::size_t> places_of(std::size_t cell) const {
     std::vector<std::size_t> places;
     places.reserve(dimensions_.size());
@@ -163,20 +173,22 @@ class SweepCharts {
   }
 
   std::string axis_label(std::size_t axis) const {
-    const auto& [name, values, places] = dimensions_[axis];
+    const auto& [name, values, places, of_world] = dimensions_[axis];
     if (values.size() <= kMostCategories) return name;
     return fmt::format("{} ({} of {})", name, shown_places(axis).size(), count_text(values.size()));
   }
 
   std::string others_text(std::size_t axes_shown) const {
-    return dimensions_.size() > axes_shown ? ", with the rest as in rank 1" : "";
+    return dimensions_.size() > axes_shown ? ", with the rest as in the first row" : "";
   }
 
-  std::string cell_name(std::size_t cell) const {
+  std::string cell_name(std::size_t cell, bool names_world) const {
     std::string name;
-    for (const auto& [setting, values, places] : dimensions_) {
+    for (const auto& [setting, values, places, of_world] : dimensions_) {
+      if ((of_world && !names_world) || values[places[cell]] == "-") continue;
       name += fmt::format("{}{}{}", name.empty() ? "" : ", ",
-                          setting == "algorithm" ? "" : setting + ' ', values[places[cell]]);
+                          setting == "algorithm" || setting == "world" ? "" : setting + ' ',
+                          values[places[cell]]);
     }
     return name;
   }
@@ -195,6 +207,8 @@ std::vector<Picture> sweep_charts(const World* world, const Sweep& sweep) {
   std::vector<Picture> charts;
   std::vector<Figure> figures = {sweep.ranked_by};
   if (sweep.ranked_by != kTrainingReturn) figures.push_back(kTrainingReturn);
+  // Rewards differ in scale from world to world, but gaps do not.
+  if (!sweep.plan.worlds.empty() && sweep.plan.rank_by.empty()) figures = {kGap};
   for (const Figure figure : figures) {
     if (dimensions.size() < 2) break;
     charts.push_back({fmt::format("heat-map-{}", kFigures[figure].name), draw.heat_map(figure)});
@@ -207,14 +221,29 @@ std::vector<Picture> sweep_charts(const World* world, const Sweep& sweep) {
                         draw.sensitivity(axis, figure)});
     }
   }
-  const Settings& first = sweep.plan.cells.front();
-  const bool one_limit = std::all_of(sweep.plan.cells.begin(), sweep.plan.cells.end(),
-                                     [&](auto& cell) { return cell.max_steps == first.max_steps; });
+  // Each world has curves of its own, unless it has only one cell to draw.
+  const SweepPlan& plan = sweep.plan;
+  const std::vector<CellAxis> axes = world_axes(plan);
+  const bool apart = !plan.worlds.empty() && plan.cells_per_world() > 1;
+  const std::size_t size = apart ? plan.cells_per_world() : plan.cells.size();
   for (const Figure figure : kCurveFigures) {
-    Chart chart = curve_chart(figure);
-    chart.optimum = figure == kTrainingSuccess && one_limit ? success_optimum(world, first)
-                                                            : draw.optimum(figure);
-    charts.push_back({curve_name(figure), draw.curves(chart, figure)});
+    for (std::size_t first = 0; first < std::min(plan.cells.size(), kMostWorldsDrawn * size);
+         first += size) {
+      const auto ranked = std::span(sweep.ranking).subspan(first, size);
+      const Settings& settings = plan.cells[first];
+      const bool one_limit = std::all_of(ranked.begin(), ranked.end(), [&](std::size_t cell) {
+        return plan.cells[cell].max_steps == settings.max_steps;
+      });
+      const World* own = apart                 ? plan.worlds[first / size].get()
+                         : plan.worlds.empty() ? world
+                                               : nullptr;
+      Chart chart = curve_chart(figure);
+      chart.optimum = figure == kTrainingSuccess && one_limit ? success_optimum(own, settings)
+                                                              : draw.optimum(figure, ranked);
+      if (apart) chart.title += ": " + clipped(world_label(axes, first));
+      charts.push_back({curve_name(figure) + (apart ? fmt::format("-{}", first / size) : ""),
+                        draw.curves(chart, figure, ranked)});
+    }
   }
   std::erase_if(charts, [](const Picture& chart) { return chart.svg.empty(); });
   return charts;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "qtab/sweep/axes.h"
 #include "qtab/view/command_line.h"
 #include "qtab/view/sweep_text.h"
 #include "view/report/markup.h"
@@ -31,7 +32,8 @@ std::string estimate_cell(const Estimate& estimate, bool share) {
 }
 
 std::string ranking_table(const Sweep& sweep) {
-  const auto axes = varying_settings(sweep.plan.cells);
+  const auto axes = cell_axes(sweep.plan);
+  const std::size_t size = sweep.plan.cells_per_world();
   const auto listed =
       std::span(sweep.ranking).first(std::min(sweep.ranking.size(), kMostListedCells));
   auto figures =
@@ -42,8 +44,8 @@ std::string ranking_table(const Sweep& sweep) {
     };
     return figure != sweep.ranked_by && std::none_of(listed.begin(), listed.end(), known);
   });
-  std::vector<std::string> titles = {"Rank"};
-  for (const Setting* axis : axes) titles.push_back(axis->flag().substr(2));
+  std::vector<std::string> titles = {sweep.plan.worlds.empty() ? "Rank" : "Row"};
+  for (const CellAxis& axis : axes) titles.push_back(axis.title());
   for (const Figure figure : figures) titles.push_back(figure_title(figure));
   // Beside the ranking figure, where it needs no scrolling.
   titles.insert(titles.begin() + std::ssize(axes) + 2, "Runs short");
@@ -53,15 +55,16 @@ std::string ranking_table(const Sweep& sweep) {
   for (std::size_t rank = 1; rank <= listed.size(); ++rank) {
     const CellSummary& cell = sweep.cells[listed[rank - 1]];
     std::string row = sortable_cell(rank, std::to_string(rank));
-    for (const Setting* axis : axes) row += element("td", "", to_text(axis->get(cell.settings)));
+    for (const CellAxis& axis : axes)
+      row += element("td", "", escaped(axis.values[listed[rank - 1]]));
     for (const Figure figure : figures) {
       row += estimate_cell(cell.figures[figure], kFigures[figure].is_percentage());
       if (figure == figures.front()) row += estimate_cell(cell.failed, true);
     }
     row += sortable_cell(cell.runs, count_text(cell.runs));
-    rows +=
-        element("tr", rank <= sweep.leaders && sweep.leaders < listed.size() ? "leader" : "", row) +
-        '\n';
+    const std::size_t leaders = sweep.leaders_by_world[(rank - 1) / size];
+    const bool leads = (rank - 1) % size < leaders && leaders < std::min(size, listed.size());
+    rows += element("tr", leads ? "leader" : "", row) + '\n';
   }
   std::string remarks = "Means over seeds, with 95% intervals." + rough_sentence(sweep) + ' ' +
                         shortfall_sentence(sweep);
@@ -71,7 +74,7 @@ std::string ranking_table(const Sweep& sweep) {
                            window->last == kMaxCount ? "the last" : std::to_string(window->last));
   }
   if (listed.size() < sweep.cells.size()) {
-    remarks += fmt::format(" These are the best {} of {}; --json and --csv have all.",
+    remarks += fmt::format(" These are the first {} of {}; --json and --csv have all.",
                            listed.size(), counted(sweep.cells.size(), "cell"));
   }
   return table("sortable", titles, rows) + note(remarks);
@@ -79,15 +82,19 @@ std::string ranking_table(const Sweep& sweep) {
 
 std::string winner_sentence(const Sweep& sweep) {
   const CellSummary& best = sweep.cells[sweep.ranking.front()];
+  if (!sweep.plan.worlds.empty()) {
+    return fmt::format("{} in each of {}.", counted(sweep.plan.cells_per_world(), "cell"),
+                       counted(sweep.plan.worlds.size(), "world"));
+  }
   if (sweep.leaders > 1 && best.runs > 1) {
     return fmt::format("No clear winner: {} {} cells are level in {}.",
                        sweep.is_level() ? "all" : "the first", count_text(sweep.leaders),
                        figure_label(sweep.ranked_by));
   }
   std::string name;
-  for (const Setting* axis : varying_settings(sweep.plan.cells)) {
-    name += fmt::format("{} {} {}", name.empty() ? "First:" : ",", axis->flag().substr(2),
-                        to_text(axis->get(best.settings)));
+  for (const CellAxis& axis : cell_axes(sweep.plan)) {
+    name += fmt::format("{} {} {}", name.empty() ? "First:" : ",", axis.title(),
+                        axis.values[sweep.ranking.front()]);
   }
   const double mean = best.figures[sweep.ranked_by].mean;
   return fmt::format("{}{}{} {}.", name, name.empty() ? "" : ". ", figure_title(sweep.ranked_by),
@@ -98,7 +105,7 @@ std::string winner_sentence(const Sweep& sweep) {
 
 std::string sweep_section(const World* world, const Sweep& sweep) {
   std::string markup =
-      heading(world, "a sweep",
+      heading(sweep.plan.worlds.empty() ? world : nullptr, "a sweep",
               {counted(sweep.cells.size(), "cell"), counted(sweep.plan.runs, "seed") + " each",
                counted(sweep.steps, "step")});
   markup += element("p", "verdict plain", escaped(winner_sentence(sweep)));

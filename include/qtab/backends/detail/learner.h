@@ -15,6 +15,18 @@ Choice choose_by_scanning(const RunState& run, const LoopFlags& flags,
 double expectation_by_scanning(const RunState& run, const LoopFlags& flags,
                                const Hyperparameters<Scalar>& hyper, State state, double epsilon);
 
+/// What a user's rule needs of a learner.
+struct RuleCall {
+  const LoopFlags& flags;
+  const Hyperparameters<Scalar>& hyper;
+  Progress<Scalar>& progress;
+  Observer* observer;
+};
+void prepare_own_rule(RunState& run, const RuleCall& call);
+/// Throws `InputError` if the rule does what it must not. The tables then stay sound.
+void apply_own_rule(RunState& run, const RuleCall& call, const Step& step, double alpha,
+                    std::uint64_t next_action);
+
 /// A reference to the run's memory as its own type, or nothing.
 template <class A>
 QTAB_INLINE decltype(auto) memory_of([[maybe_unused]] RunState& run) {
@@ -32,6 +44,7 @@ class Learner {
   using Rule = typename PartsOf<A>::Rule;
   static constexpr const Traits& kTraits = PartsOf<A>::kTraits;
   static constexpr bool kFindsBestLate = kFast && kTraits.changes_many_values;
+  static constexpr bool kIsOwnRule = std::is_same_v<A, OwnRule>;
   using Row = TableRow<kFindsBestLate>;
 
  public:
@@ -64,6 +77,7 @@ class Learner {
         shared_flags_(flags),
         observer_(observer) {
     if constexpr (kFindsBestLate) run.table.mark_stale();
+    if constexpr (kIsOwnRule) prepare_own_rule(run, rule_call());
   }
   Learner(const Learner&) = delete;
   Learner& operator=(const Learner&) = delete;
@@ -75,6 +89,7 @@ class Learner {
   /// do.
   QTAB_INLINE Choice act(State state) {
     const std::uint64_t bits = draw();
+    if constexpr (kTraits.plans) return A::act(*this, state, bits);
     const std::uint64_t picked = progress.next_choice;
     if (!kTraits.uses_next_action || picked == 0) return choose(state, bits);
     progress.next_choice = 0;
@@ -84,14 +99,18 @@ class Learner {
   /// Learns from a step and counts it. `next_action` is for a caller that has picked it already.
   QTAB_INLINE void observe(const Step& step, std::optional<Action> next_action = {}) {
     Input t = input_of(step);
-    if constexpr (kTraits.uses_next_action) t.picked = pick_next(step, next_action);
+    if (picks_next_action<A>(flags)) t.picked = pick_next(step, next_action);
     if constexpr (kTraits.uses_coin) t.bits = draw();
     if constexpr (HasMemory<A>) {
       A::learn(*this, t);
+    } else if constexpr (kIsOwnRule) {
+      apply_own_rule(run_, rule_call(), step, alpha_of(step.state, step.action), t.picked);
+      run_.visits[pair(step.state, step.action)] += 1;
     } else {
       apply_rule(t);
     }
     count_watched(flags, progress.totals, step.state, step.action);
+    count_regret(flags, progress.totals, pair(step.state, step.action));
     count_step(flags, hyper, progress, step.reward, step.terminated || step.truncated, step.goal);
     progress.state = step.next;
   }
@@ -107,6 +126,7 @@ class Learner {
   QTAB_INLINE double value(State state, Action action) const {
     return value_in(run_.table, state, action);
   }
+  QTAB_INLINE const Table& table() const { return run_.table; }
   /// Whether the step's action was a best one. Ask before changing any value.
   QTAB_INLINE bool was_greedy(const Step& step) const {
     return value(step.state, step.action) >= run_.table.best(step.state).value;
@@ -144,6 +164,21 @@ class Learner {
     apply(update, update.target - value(update.state, update.action));
   }
 
+  /// Takes a whole table, [state][action], that was worked out in some other way.
+  void write(std::span<const double> values) {
+    constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+    for (std::size_t pair = 0; pair < values.size(); ++pair) {
+      const double before = run_.table.values()[pair];
+      if (values[pair] == before) continue;
+      const auto state = static_cast<State>(pair / run_.table.actions());
+      const auto action = static_cast<Action>(pair % run_.table.actions());
+      run_.table.set(state, action, values[pair]);
+      if (!observed()) continue;
+      observer_->on_update({Update::Kind::kWritten, state, action, kNone, kNone, 0, 0, -1, before,
+                            kNone, values[pair]});
+    }
+  }
+
   /// All that a plain rule does with a step.
   QTAB_INLINE void apply_rule(const Input& t) {
     Update update = update_for(t);
@@ -167,6 +202,8 @@ class Learner {
   decltype(memory_of<A>(std::declval<RunState&>())) memory;
 
  private:
+  QTAB_INLINE RuleCall rule_call() { return {shared_flags_, hyper, progress, observer_}; }
+
   QTAB_INLINE Input input_of(const Step& step) const {
     return {step, {hyper.parameters}, {run_.table, step.next}, *this};
   }

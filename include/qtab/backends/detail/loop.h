@@ -44,7 +44,8 @@ template <class A, bool kFast, class World>
 /// Steps a run until the request's pause. `kFixedMasks` promises that `world` never restricts it.
 template <bool kFixedMasks, class World>
 void advance_in(RunState& run, World world, const StepRequest& request) {
-  const LoopFlags flags = loop_flags_of(request.settings, request.watched, run.survey);
+  LoopFlags flags = loop_flags_of(request.settings, request.watched, run.survey);
+  flags.regrets = request.regrets;
   const bool fast = flags == on_fast_path(flags) && request.observer == nullptr &&
                     run.table.masked_values().empty();
   with_algorithm(flags.algorithm, [&]<class A>(A) {

@@ -42,6 +42,9 @@ std::optional<int> descriptor_named(const std::string& path);
 /// Whether output to a path passes through a descriptor, a device or a pipe, and replaces no file.
 bool is_stream(const std::string& path);
 
+/// How often long work puts what it has so far in place.
+inline constexpr double kSecondsBetweenSaves = 30;
+
 /// A file that is written whole or not at all: the bytes go to a nameless file in its folder, which
 /// takes its place on `commit`. Links are followed, and streams are written directly.
 class OutputFile {
@@ -55,8 +58,8 @@ class OutputFile {
   /// Both throw `std::system_error`, as on a full disk, and leave any old file as it was.
   void write(std::string_view bytes);
   void commit();
-  /// Puts a copy of what has been written so far in place, and goes on.
-  void checkpoint();
+  /// Puts a copy of what has been written so far in place, with any `rest`, and goes on.
+  void checkpoint(const Contents& rest = {});
 
  private:
   void open_draft();

@@ -5,23 +5,8 @@
 #include "qtab/io/codecs/files.h"
 #include "qtab/run/figures.h"
 #include "qtab/run/train.h"
-#include "qtab/sweep/plan.h"
 
 namespace qtab {
-
-/// A sweep's runs, one a row, under a header.
-class SweepCsv {
- public:
-  SweepCsv(const SweepPlan& resolved_plan, Sink sink);
-  void add(std::uint64_t index, const FigureValues& figures);
-
- private:
-  const SweepPlan& plan_;
-  Sink sink_;
-  std::size_t cell_ = kMaxCells;
-  std::string cell_columns_;
-  std::string row_;
-};
 
 /// A run's episodes, one a row: return, length, success and the ε that it began with.
 class CurveCsv : public Watcher {

@@ -7,6 +7,8 @@
 
 namespace qtab {
 
+struct CompiledRule;
+
 struct StateAction {
   State state = 0;
   Action action = 0;
@@ -25,6 +27,9 @@ struct LoopFlags {
   bool epsilon_per_step;
   bool watching;  ///< Whether choices of `watched` are counted.
   StateAction watched;
+  const CompiledRule* rule;  ///< If the algorithm is a user's rule.
+  bool picks_next_action;    ///< Whether that uses the next action.
+  const double* regrets;     ///< What each pair loses beside the best action, if that is counted.
 
   bool operator==(const LoopFlags&) const = default;
 };
@@ -51,6 +56,7 @@ struct Hyperparameters {
   Real temperature;
   Real ucb_c;
   typename L::Word max_steps;
+  typename L::Word seed;            ///< For naming the run in an error.
   Real parameters[kMaxParameters];  ///< The algorithm's own, in the order of its traits.
 };
 

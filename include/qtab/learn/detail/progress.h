@@ -16,6 +16,7 @@ struct Totals {
   typename L::Real total_return;  ///< Of finished episodes, undiscounted.
   Word watched_visits;
   Word watched_choices;
+  typename L::Real regret;  ///< Counted only in a sweep that has checkpoints.
 
   /// Calls `visit(name, field...)` for each total, with that field of each of `totals`.
   static constexpr void fields(auto visit, auto&... totals) {
@@ -26,6 +27,7 @@ struct Totals {
     visit("total_return", totals.total_return...);
     visit("watched_visits", totals.watched_visits...);
     visit("watched_choices", totals.watched_choices...);
+    visit("regret", totals.regret...);
   }
 };
 
@@ -120,6 +122,13 @@ QTAB_INLINE void count_watched(const LoopFlags& flags, Totals<L>& totals, typena
   const auto chosen = action == static_cast<std::uint64_t>(flags.watched.action);
   totals.watched_visits = count_if(totals.watched_visits, there);
   totals.watched_choices = count_if(totals.watched_choices, there && chosen);
+}
+
+template <class L>
+QTAB_INLINE void count_regret(const LoopFlags& flags, Totals<L>& totals, typename L::Word pair) {
+  if (flags.regrets != nullptr) [[unlikely]] {
+    totals.regret = totals.regret + fetch(flags.regrets, pair);
+  }
 }
 
 /// Counts a step, and moves the schedules on.

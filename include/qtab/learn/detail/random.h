@@ -56,4 +56,20 @@ QTAB_INLINE auto normal(auto bits) {
   return radius * sine((uniform(bits) - 0.5) * std::numbers::pi);
 }
 
+/// From the gamma distribution with this shape, of at least 1, by Marsaglia and Tsang's method.
+inline double gamma_variate(double shape, Stream<std::uint64_t>& stream) {
+  const double mode = shape - 1.0 / 3;
+  const double spread = 1 / square_root(9 * mode);
+  while (true) {
+    const double x = normal(stream.next());
+    const double root = 1 + spread * x;
+    if (root < 1e-50) continue;
+    const double cube = root * root * root;
+    const double u = 1 - uniform(stream.next());
+    const bool surely = u < 1 - 0.0331 * (x * x) * (x * x);
+    if (surely || logarithm(u) < x * x / 2 + mode * (1 - cube + logarithm(cube)))
+      return mode * cube;
+  }
+}
+
 }  // namespace qtab

@@ -1,7 +1,7 @@
 #pragma once
 
-// The operations that rules are written in, for one run. `src/simd/lanes.h` gives the same ones
-// for a vector of runs, with the same bits in every lane.
+// The operations that rules are written in, for one run. `src/backends/simd/lanes.h` gives the same
+// ones for a vector of runs, with the same bits in every lane.
 
 #include <bit>
 #include <cmath>
@@ -26,6 +26,7 @@ QTAB_INLINE std::uint64_t count_if(std::uint64_t count, bool mask) {
 }
 /// Whether work that only masked lanes keep is worth doing. Lanes always do it, to avoid a branch.
 QTAB_INLINE bool worth_doing(bool mask) { return mask; }
+QTAB_INLINE bool any(bool mask) { return mask; }
 QTAB_INLINE bool has_bit(std::uint64_t word, std::uint64_t bit) { return (word & bit) != 0; }
 
 QTAB_INLINE double larger(double a, double b) { return a > b ? a : b; }
@@ -51,8 +52,9 @@ QTAB_INLINE std::uint64_t multiply_low(std::uint64_t a, std::uint64_t b) {
   return (a & 0xffffffff) * (b & 0xffffffff);
 }
 
-QTAB_INLINE std::uint64_t fetch(const std::uint64_t* words, std::uint64_t index) {
-  return words[index];
+template <class Number>
+QTAB_INLINE Number fetch(const Number* numbers, std::uint64_t index) {
+  return numbers[index];
 }
 
 }  // namespace qtab

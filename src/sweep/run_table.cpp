@@ -1,0 +1,61 @@
+#include "qtab/sweep/run_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+namespace qtab {
+
+void RunTable::add(std::uint64_t index, const FigureValues& figures) {
+  indices_.push_back(index);
+  for (const Figure figure : kept_) values_.push_back(figures[figure]);
+}
+
+FigureValues RunTable::row(std::size_t number) const {
+  FigureValues figures{};
+  figures.fill(kUnknown);
+  auto value = values_.begin() + number * kept_.size();
+  for (const Figure figure : kept_) figures[figure] = *value++;
+  return figures;
+}
+
+void RunTable::as_added(const Visit& visit) const {
+  for (std::size_t number = 0; number < size(); ++number) visit(indices_[number], row(number));
+}
+
+void RunTable::by_index(const Visit& visit) const {
+  std::vector<std::size_t> order(size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return indices_[a] < indices_[b]; });
+  for (const std::size_t number : order) visit(indices_[number], row(number));
+}
+
+Estimate compare(const SweepPlan& plan, const RunTable& runs, std::size_t cell, std::size_t other,
+                 std::string_view figure) {
+  const Figure compared = find_run_figure("figure to compare", figure);
+  if (std::max(cell, other) >= plan.cells.size()) {
+    throw InputError(fmt::format("the cells are numbered from 0 to {}, so there is no {}",
+                                 plan.cells.size() - 1, std::max(cell, other)));
+  }
+  const auto each_of = [&](std::size_t wanted, const auto& visit) {
+    runs.as_added([&](std::uint64_t index, const FigureValues& figures) {
+      if (index / plan.runs == wanted) visit(plan.seed_of(index), figures[compared]);
+    });
+  };
+  std::unordered_map<std::uint64_t, double> theirs;
+  each_of(other, [&](std::uint64_t seed, double value) { theirs[seed] = value; });
+  Sample differences;
+  bool paired = false;
+  each_of(cell, [&](std::uint64_t seed, double value) {
+    if (!theirs.contains(seed)) return;
+    differences.add(value - theirs[seed]);
+    paired = true;
+  });
+  if (paired) return differences.estimate();
+  throw InputError(fmt::format("cells {} and {} have no seed in common", cell, other));
+}
+
+}  // namespace qtab
