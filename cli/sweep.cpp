@@ -112,8 +112,8 @@ Command sweep_command() {
       {"sweep CliffWalking-v1 --algorithm q-learning,sarsa --episodes 500",
        "sweep FrozenLake-v1 --alpha 0.1,0.5 --gamma 0.9,0.99 --episodes 2000 \\\n"
        "       --runs 1000 --checkpoints 20 --csv runs.csv",
-       "sweep DeepSea --vary size=6,10 --algorithm psrl,q-learning --episodes 1000 \\\n"
-       "       --curves curves.csv"},
+       "sweep DeepSea --vary size=6,10 --algorithm psrl,q-learning \\\n"
+       "       --episodes 1000 --curves curves.csv"},
       {{"--runs", "N", "Seeds for each cell, counted up from --seed [100]"},
        {"--threads", "N", "Threads to use [one a core]"},
        {"--cell", "KEY=VALUE,...", "A cell's own settings; repeat it for each cell", true},

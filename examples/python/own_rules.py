@@ -11,8 +11,9 @@ def maxmin(t: qtab.Step) -> None:
     target = t.reward + t.gamma * t.q[t.next_state].max()
     heads = t.uniform() < 0.5
     first, second = t.first[here], t.second[here]
-    t.first[here] = first = np.where(heads, first + t.alpha * (target - first), first)
-    t.second[here] = second = np.where(heads, second, second + t.alpha * (target - second))
+    first += heads * t.alpha * (target - first)
+    second += ~heads * t.alpha * (target - second)
+    t.first[here], t.second[here] = first, second
     t.q[here] = np.minimum(first, second)
 
 
@@ -23,6 +24,8 @@ def speedy(t: qtab.Step) -> None:
     step_size = 1 / (1 + t.visits[here])
     old = t.reward + t.gamma * t.previous[t.next_state].max()
     new = t.reward + t.gamma * t.q[t.next_state].max()
+    # The paper updates all pairs at once. Here a change that was passed on twice would grow.
+    t.previous[t.next_state] = t.q[t.next_state]
     t.previous[here] = t.q[here]
     t.q[here] += step_size * (old - t.q[here]) + (1 - step_size) * (new - old)
 

@@ -37,13 +37,13 @@ class Rule(str):
 def _defaults_of(function: Update, name: str) -> list[tuple[str, float]]:
     import qtab
 
-    step, *keywords = list(inspect.signature(function).parameters.values()) or [None]
-    if step is None:
+    parameters = list(inspect.signature(function).parameters.values())
+    if not parameters:
         raise InputError(f"rule {name} must take the step as its first argument")
     calls = (qtab.train, qtab.sweep, qtab.trace, qtab.Agent)
     taken = {key for call in calls for key in inspect.signature(call).parameters}
     defaults = []
-    for keyword in filter(None, keywords):
+    for keyword in parameters[1:]:
         if not isinstance(keyword.default, numbers.Real):
             raise InputError(f"rule {name}: its setting {keyword.name} needs a number as default")
         if keyword.name in taken or keyword.name.endswith("_"):

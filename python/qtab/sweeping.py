@@ -188,8 +188,9 @@ def _sweep_stepped(
 
 
 def _opener(world: Any) -> Callable[[], contextlib.AbstractContextManager[Any]]:
-    is_factory = callable(world) and not is_env(world)
-    return partial(_made_by if is_factory else contextlib.nullcontext, world)
+    if callable(world) and not is_env(world):
+        return partial(_made_by, world)
+    return partial(contextlib.nullcontext, world)
 
 
 def _files_of(csv: Path | None, curves: Path | None, resume: bool) -> Files:
@@ -304,7 +305,7 @@ def sweep(
     else:
         stepped = SteppedJob(_opener(listed[0]), action_mask, key)
         native = _sweep_stepped(stepped, resolved, files, executor, progress)
-    given = dict.fromkeys(name for entries in (axes, *chosen) for name, _ in entries)
+    given = dict(axes) | {name: [] for cell in chosen for name, _ in cell}
     result = Sweep(native, opened, diagnoses(resolved.unused(list(given))))
     # JSON knows a rule only by its name, which is not enough to run it again.
     programs = [text for name, texts in axes if name == "algorithm" for text in texts]

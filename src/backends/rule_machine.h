@@ -46,7 +46,8 @@ class RuleMachine {
     }
   }
 
-  QTAB_INLINE static void set_step(Real* room, std::size_t v, Real reward, Real alpha, Real own_value) {
+  QTAB_INLINE static void set_step(Real* room, std::size_t v, Real reward, Real alpha,
+                                   Real own_value) {
     room[slot_of(Op::kReward).place * Host::kMostVectors + v] = reward;
     room[slot_of(Op::kAlpha).place * Host::kMostVectors + v] = alpha;
     room[slot_of(Op::kOwnValue).place * Host::kMostVectors + v] = own_value;
@@ -109,9 +110,11 @@ class RuleMachine {
     if (!it.out.row) [[likely]] {
       Real* out = &number(it.out, 0);
       const Real* in[] = {&number(a, 0), &number(b, 0), &number(c, 0)};
-      if (kOp <= Op::kMultiply && host_.vectors() == Host::kMostVectors) {  // A count that is known unrolls.
+      if (kOp <= Op::kMultiply &&
+          host_.vectors() == Host::kMostVectors) {  // A count that is known unrolls.
 #pragma GCC unroll 8
-        for (std::size_t v = 0; v < Host::kMostVectors; ++v) out[v] = result_of<kOp>(in[0][v], in[1][v], in[2][v]);
+        for (std::size_t v = 0; v < Host::kMostVectors; ++v)
+          out[v] = result_of<kOp>(in[0][v], in[1][v], in[2][v]);
         return;
       }
       for (std::size_t v = 0; v < host_.vectors(); ++v) {
@@ -295,7 +298,8 @@ class RuleMachine {
     if (is(it.in[0], Op::kNextState)) [[likely]] {
       for (std::size_t v = 0; v < host_.vectors(); ++v) {
         const TakenStep<L>& step = host_.step(v);
-        out[v] = where(step.terminated, Real(0.0), host_.template best<kWidth>(table, step.next, spare_row(0)));
+        out[v] = where(step.terminated, Real(0.0),
+                       host_.template best<kWidth>(table, step.next, spare_row(0)));
       }
       return;
     }

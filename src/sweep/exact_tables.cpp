@@ -34,7 +34,8 @@ void ExactTables::measure(Backend::Rows learned, Errors& errors, std::span<Actio
 }
 
 template <std::size_t kActions>
-void ExactTables::measure_rows(Backend::Rows learned, Errors& errors, std::span<Action> policy) const {
+void ExactTables::measure_rows(Backend::Rows learned, Errors& errors,
+                               std::span<Action> policy) const {
   const std::size_t actions = kActions > 0 ? kActions : model_.actions();
   double q_squares = 0;
   double value_squares = 0;

@@ -159,7 +159,7 @@ class ModelWorld final : public SweepWorld {
   const SweepOptions& options_;
   Judge judge_;
   std::vector<Action> policy_;
-  std::vector<JudgedPolicy> judged_;  ///< By slot.
+  std::vector<JudgedPolicy> judged_;                                         ///< By slot.
   std::pair<double, const ExactTables*> last_tables_ = {kUnknown, nullptr};  ///< By discount.
 };
 

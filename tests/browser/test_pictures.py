@@ -9,7 +9,8 @@ import pytest
         ("train Taxi-v4", "epsilon length policy return success"),
         (
             "sweep Grid3x3 --alpha 0.1,0.5 --runs 4",
-            "gap greedy_value-by-alpha length return success training_mean_return-by-alpha",
+            "gap greedy_value-by-alpha length q_error regret return start_bias success "
+            "total_reward training_mean_return-by-alpha value_error",
         ),
     ],
 )

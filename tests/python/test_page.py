@@ -7,7 +7,7 @@ import pytest
 import qtab
 
 
-@pytest.mark.parametrize("page", ["python", "problems"])
+@pytest.mark.parametrize("page", ["python", "problems", "rules"])
 def test_the_examples_in_the_docs_run(root, page):
     blocks = re.findall(r"```python\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
     assert len(blocks) > 2
@@ -25,6 +25,16 @@ def test_the_example_programs_find_what_they_say(root):
     log = run("policy_from_log")
     chosen, worth = log["chosen"], qtab.evaluate(log["truth"], gamma=0.98, policy=log["chosen"])
     assert chosen.logged.high < chosen.estimate.low < worth.greedy.value < chosen.estimate.high
+
+
+def test_the_example_rules_learn_and_maxmin_is_less_biased(root):
+    rules = runpy.run_path(root / "examples/python/own_rules.py")
+    for name in ("maxmin", "speedy", "count_bonus"):
+        assert qtab.train("Garnet", algorithm=rules[name], gamma=0.8, epsilon=1).gap < 0.01
+    given = {"alpha": 0.1, "epsilon": 1, "q_init": 0, "episodes": 2000, "checkpoints": 1}
+    curves = qtab.sweep("MaximizationBias", algorithm=["q-learning", rules["maxmin"]], **given)
+    bias = curves.curves().groupby("algorithm").start_bias.mean()
+    assert bias["maxmin"] < bias["q-learning"] - 0.05
 
 
 def test_numpy_is_the_only_requirement():

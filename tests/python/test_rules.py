@@ -242,7 +242,9 @@ def test_a_damaged_rule_is_refused(old, new, tmp_path):
     path = tmp_path / "agent.safetensors"
     qtab.train("Grid3x3", algorithm=anchored, steps=5).save(path)
     program = json.dumps(anchored._program).encode()
-    path.write_bytes(path.read_bytes().replace(program, program.replace(old.encode(), new.encode())))
+    path.write_bytes(
+        path.read_bytes().replace(program, program.replace(old.encode(), new.encode()))
+    )
     with pytest.raises(qtab.InputError, match="cannot open"):
         qtab.load(path)
 
@@ -268,12 +270,22 @@ def test_the_worked_trace():
     steps = qtab.trace("Grid3x3", algorithm=anchored, alpha=0.5, q_init=2, gamma=0.9, ties="first")
     assert {step["episode"] for step in steps} == {1, 2, 3}
     assert steps[0]["target"] == pytest.approx(0.8)
-    assert "Q(S00, right) = 2 + 0.5 × (-1 + 0.9 × 2 - 2) = 1.4" in str(steps)  # noqa: RUF001
-    assert "slow(S00, right) = 2 + 0.05 × (1.4 - 2) = 1.97" in str(steps)  # noqa: RUF001
+    assert "Q(S00, right) = 2 + 0.5 × (-1 + 0.9 × 2 - 2) = 1.4" in str(steps)
+    assert "slow(S00, right) = 2 + 0.05 × (1.4 - 2) = 1.97" in str(steps)
 
 
 def test_a_trace_is_the_commands(program):
-    words = "trace Grid3x3 --episode 2:3 --state S00 --algorithm dyna-q --json".split()
+    words = [
+        "trace",
+        "Grid3x3",
+        "--episode",
+        "2:3",
+        "--state",
+        "S00",
+        "--algorithm",
+        "dyna-q",
+        "--json",
+    ]
     lines = subprocess.check_output([program, *words]).splitlines()
     steps = qtab.trace("Grid3x3", episode=(2, 3), state="S00", algorithm="dyna-q")
     assert steps == [json.loads(line) for line in lines] != []

@@ -74,7 +74,7 @@ class Counting(concurrent.futures.ThreadPoolExecutor):
     def submit(self, function, block, digest, file, pickled):
         arguments = pickle.dumps((block, digest, "" if self.remote else file, pickled))
         self.sizes.append(len(arguments))
-        self.counts.append(block.count)
+        self.counts.append(block.turns)
         return super().submit(function, *pickle.loads(arguments))
 
 

@@ -113,11 +113,17 @@ void prepare_own_rule(RunState& run, const RuleCall& call) {
 
 void apply_own_rule(RunState& run, const RuleCall& call, const Step& step, double alpha,
                     std::uint64_t next_action) {
-  const TakenStep<Scalar> taken{step.state,    step.next, 0, static_cast<std::uint64_t>(step.action),
-                                next_action,   step.next, step.terminated,
+  const TakenStep<Scalar> taken{step.state,
+                                step.next,
+                                0,
+                                static_cast<std::uint64_t>(step.action),
+                                next_action,
+                                step.next,
+                                step.terminated,
                                 step.truncated};
   const SingleMachine machine(*call.flags.rule, {run, call, taken}, run.rule_values.data());
-  SingleMachine::set_step(run.rule_values.data(), 0, step.reward, alpha, run.table.value(step.state, step.action));
+  SingleMachine::set_step(run.rule_values.data(), 0, step.reward, alpha,
+                          run.table.value(step.state, step.action));
   machine.run();
 }
 

@@ -181,7 +181,8 @@ struct Loop {
     for (std::size_t v = 0; block.flags.picks_next_action && v < block.vectors; ++v) {
       Flight& flight = flights[v];
       load_row(block.tables, flight.row_index, flight.row.size(), flight.row.values);
-      taken[v].next_action = where(taken[v].terminated, Word(0U), pick_next(runs[v], flight, flight.row));
+      taken[v].next_action =
+          where(taken[v].terminated, Word(0U), pick_next(runs[v], flight, flight.row));
     }
     run_own_rule(shared, taken);
   }
@@ -274,7 +275,8 @@ struct Loop {
         Flight& flight = flights[v];
         if constexpr (kIsOwnRule) {
           loop.move(runs[v], flight, taken[v]);
-          LaneMachine::set_step(values, v, flight.reward, loop.alpha_of(runs[v], flight), flight.before);
+          LaneMachine::set_step(values, v, flight.reward, loop.alpha_of(runs[v], flight),
+                                flight.before);
         } else {
           loop.move(runs[v], flight);
         }
