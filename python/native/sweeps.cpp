@@ -220,7 +220,10 @@ void bind_sweeps(nb::module_& module) {
       .def("csv", csv_of)
       .def("compare",
            [](const R& r, std::size_t cell, std::size_t other, std::string_view figure) {
-             return tuple_of(compare(r.sweep.plan, r.runs, cell, other, figure));
+             const bool of_curves =
+                 r.curves && r.curves->size() > 0 && !r.runs.keeps(find_figure(figure));
+             return tuple_of(
+                 compare(r.sweep.plan, of_curves ? *r.curves : r.runs, cell, other, figure));
            })
       .def("json",
            [](const R& r) {

@@ -106,9 +106,12 @@ class Sweep:
         return self._frame(of_curves=True)
 
     def compare(self, i: int, j: int, figure: str) -> Estimate:
-        """A column of `to_pandas()` in `cells[i]` less that in `cells[j]`, paired by seed."""
-        numbers = range(len(self.cells))
-        return Estimate(*self._sweep.compare(numbers[i], numbers[j], figure))
+        """A column of `to_pandas()` in `cells[i]` less that in `cells[j]`, paired by seed.
+
+        A figure that only `curves()` has, such as "regret", is taken at the last checkpoint.
+        """
+        numbers = (count_of("a cell", n + len(self.cells) * (n < 0), 0) for n in (i, j))
+        return Estimate(*self._sweep.compare(next(numbers), next(numbers), figure))
 
     def _frame(self, of_curves: bool) -> pandas.DataFrame:
         try:
@@ -305,8 +308,8 @@ def sweep(
     else:
         stepped = SteppedJob(_opener(listed[0]), action_mask, key)
         native = _sweep_stepped(stepped, resolved, files, executor, progress)
-    given = dict(axes) | {name: [] for cell in chosen for name, _ in cell}
-    result = Sweep(native, opened, diagnoses(resolved.unused(list(given))))
+    given = [name for name, _ in axes] + [name for cell in chosen for name, _ in cell]
+    result = Sweep(native, opened, diagnoses(resolved.unused(list(dict.fromkeys(given)))))
     # JSON knows a rule only by its name, which is not enough to run it again.
     programs = [text for name, texts in axes if name == "algorithm" for text in texts]
     programs += [dict(cell).get("algorithm", "") for cell in chosen]

@@ -12,6 +12,7 @@ from . import _core
 from ._core import InputError
 
 _FUNCTIONS = "np.where, minimum, maximum, clip, abs, sign, sqrt, exp, log and floor"
+_TRUTHS = ("less", "less_equal", "equal", "not_equal", "terminated", "truncated")
 
 
 class Recorder:
@@ -26,7 +27,28 @@ class Recorder:
         return self._native
 
     def apply(self, name: str, *operands: object) -> Value:
-        return Value(self, self.native.apply(name, [symbol_of(operand) for operand in operands]))
+        value = Value(self, self.native.apply(name, [symbol_of(operand) for operand in operands]))
+        keeps = name in ("minimum", "maximum", "min", "max", "pick", "where")
+        chosen_from = (
+            operands[1:] if name == "where" else operands[:1] if name == "pick" else operands
+        )
+        value._is_truth = name in _TRUTHS or (keeps and all(map(_is_truth, chosen_from)))
+        return value
+
+
+def _is_truth(value: object) -> bool:
+    return value._is_truth if isinstance(value, Value) else isinstance(value, bool | np.bool_)
+
+
+def _on_truths(logic: np.ufunc) -> Callable[..., Any]:
+    """On other numbers, NumPy's & | ^ ~ work bit by bit."""
+
+    def apply(*operands: object) -> Any:
+        if not all(map(_is_truth, operands)):
+            raise InputError("in a rule, & | ^ and ~ take comparisons, each in its own brackets")
+        return logic(*operands)
+
+    return apply
 
 
 def symbol_of(value: object) -> _core.Symbol:
@@ -83,10 +105,10 @@ _DERIVED: dict[str, Callable[..., Any]] = {
     "logical_and": lambda a, b: np.minimum(a != 0, b != 0),
     "logical_or": lambda a, b: np.maximum(a != 0, b != 0),
     "logical_xor": lambda a, b: np.not_equal(a != 0, b != 0),
-    "invert": np.logical_not,
-    "bitwise_and": np.logical_and,
-    "bitwise_or": np.logical_or,
-    "bitwise_xor": np.logical_xor,
+    "invert": _on_truths(np.logical_not),
+    "bitwise_and": _on_truths(np.logical_and),
+    "bitwise_or": _on_truths(np.logical_or),
+    "bitwise_xor": _on_truths(np.logical_xor),
     "any": lambda row: np.max(row != 0),
     "all": lambda row: np.min(row != 0),
     "square": lambda x: x * x,
@@ -103,8 +125,8 @@ _DERIVED: dict[str, Callable[..., Any]] = {
 
 
 def _operator(name: str, reflected: bool = False) -> Callable[..., Any]:
-    def method(self: Value, *others: Any) -> Value:
-        return self._call(name, (*others, self) if reflected else (self, *others))
+    def method(self: Value, *others: Any, **keywords: Any) -> Value:
+        return self._call(name, (*others, self) if reflected else (self, *others), keywords)
 
     return method
 
@@ -119,11 +141,12 @@ def _refusal(message: str) -> Callable[..., NoReturn]:
 class Value:
     """A number, or a row with one for each allowed action, that is known only during a step."""
 
-    __slots__ = ("_recorder", "_source", "_symbol")
+    __slots__ = ("_is_truth", "_recorder", "_source", "_symbol")
 
     def __init__(self, recorder: Recorder, symbol: _core.Symbol) -> None:
         self._recorder, self._symbol = recorder, symbol
         self._source: tuple[Table, Any] | None = None  # If it is a table's row, as it was read.
+        self._is_truth = False
 
     def _call(self, name: str, operands: tuple[Any, ...], keywords: object = None) -> Value:
         if keywords or not (name in _OWN or name in _DERIVED):
@@ -148,14 +171,14 @@ class Value:
     __floordiv__, __rfloordiv__ = _operator("floor_divide"), _operator("floor_divide", True)
     __mod__, __rmod__ = _operator("remainder"), _operator("remainder", True)
     __pow__, __rpow__ = _operator("power"), _operator("power", True)
-    __and__ = __rand__ = _operator("logical_and")
-    __or__ = __ror__ = _operator("logical_or")
-    __xor__ = __rxor__ = _operator("logical_xor")
+    __and__ = __rand__ = _operator("bitwise_and")
+    __or__ = __ror__ = _operator("bitwise_or")
+    __xor__ = __rxor__ = _operator("bitwise_xor")
     __lt__, __gt__ = _operator("less"), _operator("greater")
     __le__, __ge__ = _operator("less_equal"), _operator("greater_equal")
     __eq__, __ne__ = _operator("equal"), _operator("not_equal")
     __neg__, __pos__, __abs__ = _operator("negative"), _operator("positive"), _operator("absolute")
-    __invert__ = _operator("logical_not")
+    __invert__ = _operator("invert")
     __matmul__ = dot = _operator("dot")
     max, min, sum, mean = (_operator(name) for name in ("max", "min", "sum", "mean"))
     argmax, argmin, clip = (_operator(name) for name in ("argmax", "argmin", "clip"))
@@ -176,7 +199,14 @@ class Value:
     )
 
     def copy(self) -> Value:
-        return Value(self._recorder, self._symbol)
+        twin = Value(self._recorder, self._symbol)
+        twin._is_truth = self._is_truth
+        return twin
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"a rule's values have no {name}; a row has max, min, mean, sum, argmax and argmin"
+        )
 
     def __getitem__(self, action: Any) -> Value:
         return self._recorder.apply("pick", self, action)

@@ -116,10 +116,12 @@ Choice CountedModel::choose(const Table& table, State state, std::uint64_t bits)
                                                           : Reason::kTie};
 }
 
-std::vector<double> CountedModel::estimates(const Table& table, const Outlook& outlook) const {
+std::vector<double> CountedModel::estimates(const Table& table, const Outlook& outlook,
+                                            bool from_zeros) const {
   std::vector<double> q = table.values();
   std::vector<double> values(table.states());
-  for (State state = 0; state < values.size(); ++state) values[state] = table.best(state).value;
+  for (State state = 0; !from_zeros && state < values.size(); ++state)
+    values[state] = table.best(state).value;
   // Each episode goes on from where the last left off, so a few sweeps are enough.
   const std::uint64_t sweeps = std::clamp<std::uint64_t>(outlook.steps / 4, 2, 50);
   double lowest = 0;

@@ -20,7 +20,6 @@ void resolve_planning(Settings& settings, const Outline& world) {
   }
   if (!settings.episodes && !settings.steps)
     settings.steps = std::max<std::uint64_t>(500 * pairs, 100'000);
-  if (!settings.q_init) settings.q_init = 0;
   if (!world.rewards || value_in(settings, kRewardScale) > 0) return;
   const double greatest = std::max(world.rewards->continuing, world.rewards->ending);
   if (std::isfinite(greatest) && greatest != 0) {
@@ -99,12 +98,14 @@ Settings resolve(Settings settings, const Outline& world) {
   }
   check_settings(settings);
   check_episodes_fit(settings, world.states);
-  if (traits_of(settings.algorithm).plans) resolve_planning(settings, world);
+  const bool plans = traits_of(settings.algorithm).plans;
+  if (plans) resolve_planning(settings, world);
   if (!settings.episodes && !settings.steps) settings.steps = default_budget(world);
   const bool step_size_given = settings.alpha_visits || tunes_step_size(settings);
   // Optimism takes time to wear off, so a short run would only lose by a survey.
   const bool long_enough = 10 * likely_steps(settings) >= default_budget(world);
-  if (!world.stochastic && !step_size_given && !settings.q_init && long_enough) return settings;
+  if (!world.stochastic && !step_size_given && !settings.q_init && long_enough && !plans)
+    return settings;
   if (!step_size_given) {
     const StepSizeFall fall = default_step_size(world);
     settings.alpha_visits = fall.visits;

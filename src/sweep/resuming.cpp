@@ -4,7 +4,9 @@
 
 #include <cmath>
 #include <map>
-#include <set>
+#include <tuple>
+
+#include "qtab/algorithms/registry.h"
 
 namespace qtab {
 namespace {
@@ -30,16 +32,21 @@ void check_same(const FigureValues& earlier, const FigureValues& now,
 
 void check_earlier_runs(const SweepPlan& plan, const Runner& runner, const SweepOptions& options) {
   if (options.earlier.empty()) return;
-  std::set<std::pair<std::size_t, Algorithm>> kinds;
-  std::map<std::uint64_t, const RunFigures*> checked;
-  SweepPlan again = plan;
-  again.chosen.emplace();
+  // Two worlds can agree at one seed, and two rules at one cell's settings.
+  std::map<std::tuple<std::size_t, Algorithm, std::size_t>, std::array<const RunFigures*, 2>> ends;
   for (const RunFigures& run : options.earlier) {
     const std::size_t cell = run.index / plan.runs;
-    if (!kinds.emplace(plan.world_of(cell), plan.cells[cell].algorithm).second) continue;
-    checked[run.index] = &run;
-    again.chosen->push_back(run.index);
+    const Algorithm algorithm = plan.cells[cell].algorithm;
+    const std::tuple kind(plan.world_of(cell), algorithm, algorithm >= kFirstOwnRule ? cell : 0);
+    ends.try_emplace(kind, std::array{&run, &run}).first->second[1] = &run;
   }
+  std::map<std::uint64_t, const RunFigures*> checked;
+  for (const auto& [kind, runs] : ends) {
+    for (const RunFigures* run : runs) checked[run->index] = run;
+  }
+  SweepPlan again = plan;
+  again.chosen.emplace();
+  for (const auto& [index, run] : checked) again.chosen->push_back(index);
   const SweepOptions quietly{options.threads, options.instruction_set, options.stop};
   runner(again, quietly, [&](const RunResult& result) {
     const RunFigures& run = *checked.extract(result.index).mapped();
@@ -49,6 +56,18 @@ void check_earlier_runs(const SweepPlan& plan, const Runner& runner, const Sweep
     check_same(run.curve.back(), figures_of(result.curve.back()), kCheckpointFigures, settings);
   });
   if (!checked.empty()) throw Interrupted();
+}
+
+void check_gap(const RunFigures& run, const Optimum& optimal, const SweepPlan& plan) {
+  const double gap = optimal.gap(run.end[kGreedyValue]);
+  const bool impossible =
+      run.end[kGreedyValue] > optimal.value + 1e-6 * (1 + std::abs(optimal.value));
+  const bool contradicts = std::isfinite(gap) && std::abs(gap - run.end[kGap]) > 1e-6 * (1 + gap);
+  if (!impossible && !contradicts) return;
+  throw InputError(fmt::format(
+      "the file to resume is damaged, or from another sweep: a greedy_value of {} and a gap of {}, "
+      "for seed {}, do not fit this world's optimum of {}",
+      run.end[kGreedyValue], run.end[kGap], plan.seed_of(run.index), optimal.value));
 }
 
 SweepPlan what_is_left(SweepPlan plan, const SweepOptions& options) {

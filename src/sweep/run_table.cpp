@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
-#include <unordered_map>
 
 namespace qtab {
 
@@ -35,25 +35,28 @@ void RunTable::by_index(const Visit& visit) const {
 
 Estimate compare(const SweepPlan& plan, const RunTable& runs, std::size_t cell, std::size_t other,
                  std::string_view figure) {
-  const Figure compared = find_run_figure("figure to compare", figure);
+  const Figure compared = runs.keeps(find_figure(figure))
+                              ? find_figure(figure)
+                              : find_run_figure("figure to compare", figure);
   if (std::max(cell, other) >= plan.cells.size()) {
     throw InputError(fmt::format("the cells are numbered from 0 to {}, so there is no {}",
                                  plan.cells.size() - 1, std::max(cell, other)));
   }
-  const auto each_of = [&](std::size_t wanted, const auto& visit) {
+  const auto by_seed = [&](std::size_t wanted) {
+    std::map<std::uint64_t, double> values;
     runs.as_added([&](std::uint64_t index, const FigureValues& figures) {
-      if (index / plan.runs == wanted) visit(plan.seed_of(index), figures[compared]);
+      if (index / plan.runs == wanted) values[plan.seed_of(index)] = figures[compared];
     });
+    return values;
   };
-  std::unordered_map<std::uint64_t, double> theirs;
-  each_of(other, [&](std::uint64_t seed, double value) { theirs[seed] = value; });
+  auto theirs = by_seed(other);
   Sample differences;
   bool paired = false;
-  each_of(cell, [&](std::uint64_t seed, double value) {
-    if (!theirs.contains(seed)) return;
+  for (const auto& [seed, value] : by_seed(cell)) {
+    if (!theirs.contains(seed)) continue;
     differences.add(value - theirs[seed]);
     paired = true;
-  });
+  }
   if (paired) return differences.estimate();
   throw InputError(fmt::format("cells {} and {} have no seed in common", cell, other));
 }

@@ -148,6 +148,7 @@ CellSummary SweepSummary::summarise(std::size_t number) const {
     summary.failed = share_estimate(cell.failed, cell.runs);
     std::vector<double> steps = cell.steps_to_gap;
     std::sort(steps.begin(), steps.end());
+    if (steps.size() < cell.runs) steps.clear();  // Some earlier runs left no curve.
     summary.steps_to_gap = {quantile(steps, 0.25), quantile(steps, 0.5), quantile(steps, 0.75)};
   }
   for (const std::vector<Sample>& samples : cell.curve) {

@@ -54,9 +54,9 @@ std::vector<Optimum> optima_of(const World* world, const SweepPlan& plan, const 
   return optima;
 }
 
-Sweep run_plan(const World* world, const SweepPlan& plan, std::vector<Optimum> optima,
+Sweep run_plan(const World* world, const SweepPlan& plan, const std::vector<Optimum>& optima,
                const Runner& runner, const SweepOptions& options) {
-  SweepSummary summary(plan, std::move(optima));
+  SweepSummary summary(plan, optima);
   std::uint64_t finished = 0;
   std::uint64_t reused = 0;
   const auto hand_over = [&](const RunFigures& run) {
@@ -74,6 +74,7 @@ Sweep run_plan(const World* world, const SweepPlan& plan, std::vector<Optimum> o
         own = own_optimum(drawn_for(world_of(*world, plan, cell), settings)->model, settings, plan,
                           nullptr);
       }
+      if (world != nullptr) check_gap(*earlier, own.value_or(optima[cell]), plan);
       summary.add(*earlier, own);
       hand_over(*earlier);
       ++reused;

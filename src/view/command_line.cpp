@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "qtab/algorithms/registry.h"
@@ -25,8 +26,7 @@ Settings usual_for(const Settings& cell, const World* world,
   Settings usual;
   if (!outline) return usual;
   usual.max_steps = step_limit(world->model);
-  const bool plans = traits_of(cell.algorithm).plans;
-  usual.q_init = plans ? 0 : optimistic_value(*outline, cell.gamma, cell.max_steps.value());
+  usual.q_init = optimistic_value(*outline, cell.gamma, cell.max_steps.value());
   const StepSizeFall fall = default_step_size(*outline);
   if (fall.power == 1) usual.alpha_visits = fall.visits;
   if (tunes_step_size(cell)) usual.alpha_visits = kUsualAlphaVisits;
@@ -104,8 +104,23 @@ std::string python_value(const Request& request, const std::string& name,
   return python_value(value);
 }
 
+std::string python_string(const std::string& text) { return fmt::format("{:?}", text); }
+
 std::vector<std::string> python_call(const Request& request) {
-  std::vector<std::string> words = {fmt::format("qtab.{}(world", request.verb)};
+  std::vector<std::string> models;
+  for (const World* world : request.worlds) {
+    if (!opens_by_name(world)) break;
+    std::string model = "qtab.Model(" + python_string(world->name);
+    for (const auto& [key, value] :
+         std::map<std::string, std::string>(world->options.rbegin(), world->options.rend())) {
+      model += fmt::format(", {}={}", key, python_string(value));
+    }
+    models.push_back(model + ')');
+  }
+  const std::string worlds = models.size() < request.worlds.size() ? "world"
+                             : models.size() == 1                  ? models[0]
+                                                  : fmt::format("[{}]", fmt::join(models, ", "));
+  std::vector<std::string> words = {fmt::format("qtab.{}({}", request.verb, worlds)};
   for (const auto& [name, values] : request.settings) {
     std::vector<std::string> spelled;
     spelled.reserve(values.size());
@@ -198,8 +213,9 @@ std::string as_keyword(const Mention& setting) {
 }
 
 std::string Recipe::text() const {
-  return in_python ? flowed("  ", words) + "  " + kPythonRecipeNote + '\n'
-                   : flowed("  ", words, " \\");
+  return in_python
+             ? flowed("  ", words) + (needs_note() ? fmt::format("  {}\n", kPythonRecipeNote) : "")
+             : flowed("  ", words, " \\");
 }
 
 Recipe train_recipe(const World* world, const Settings& settings) {

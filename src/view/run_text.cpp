@@ -45,8 +45,8 @@ std::string world_heading(const World& world, const Palette& palette) {
       world.logged_steps > 0 ? ", estimated from " + counted(world.logged_steps, "step") : ""));
   std::string text = flowed("World     ", words);
   if (world.random) {
-    text += paragraph("          ",
-                      "A random world: each run draws its own. With no run, it is seed 0's.");
+    text +=
+        paragraph("          ", "Random: a run draws it from its own seed, and solve from seed 0.");
   }
   for (const std::string& note : world.notes) text += paragraph("          ", note);
   return text;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "diagnose/advice.h"
 #include "qtab/sweep/axes.h"
 #include "qtab/view/command_line.h"
 #include "qtab/view/run_text.h"
@@ -81,12 +82,15 @@ std::string ranked_table(const Sweep& sweep) {
          (rest > 0 ? fmt::format("  (and {} more; --json has all)\n", count_text(rest)) : "");
 }
 
-std::string curves_text(const Sweep& sweep, Figure figure, const Palette& palette) {
+/// Of the rows of the ranking from `first`, on one scale.
+std::string curves_text(const Sweep& sweep, Figure figure, std::size_t first, std::size_t size,
+                        const Palette& palette) {
   constexpr std::size_t kColumns = 50;
   std::vector<std::vector<double>> curves;
   double low = std::numeric_limits<double>::infinity();
   double high = -low;
-  for (const std::size_t cell : top_cells(sweep, kMostCurves)) {
+  for (const std::size_t cell :
+       top_cells(sweep, std::min(first + size, kMostCurves)).subspan(first)) {
     const auto& points = sweep.cells[cell].curve;
     auto& values = curves.emplace_back();
     for (std::size_t i = 1, count = std::min(points.size(), kColumns); i <= count; ++i) {
@@ -97,11 +101,13 @@ std::string curves_text(const Sweep& sweep, Figure figure, const Palette& palett
   }
   if (low > high) return "";
   const auto label = [&](double value) { return figure_text(figure, value); };
-  const std::string title = palette(Ink::kBold, kFigures[figure].curve_title);
+  const std::string title =
+      palette(Ink::kBold, kFigures[figure].curve_title) +
+      (size < sweep.cells.size() ? " in " + world_label(world_axes(sweep.plan), first) : "");
   if (low == high) return fmt::format("\n{}: {} throughout\n", title, label(low));
   Rows rows;
   for (const auto& values : curves) {
-    rows.push_back({std::to_string(rows.size() + 1), sparkline(values, low, high),
+    rows.push_back({std::to_string(first + rows.size() + 1), sparkline(values, low, high),
                     values.empty() ? "" : "ends at " + label(values.back())});
   }
   return fmt::format("\n{}, from {} to {}\n{}", title, label(low), label(high),
@@ -130,7 +136,7 @@ std::string optimum_sentence(const World& world, const Sweep& sweep) {
   const CellSummary& best = sweep.cells[sweep.ranking.front()];
   return fmt::format(
       "{} optimal policy{} has value {} and return {}. {}",
-      world.random ? "On average over the worlds, the" : "The",
+      world.random ? "On average over the seeds' draws, the" : "The",
       sweep.cells.size() > 1 ? " for row 1" : "", figure_text(kGreedyValue, best.optimal.value, 6),
       figure_text(kGreedyReturn, best.optimal.policy.episode_return, 6), shortfall_sentence(sweep));
 }
@@ -145,7 +151,8 @@ std::vector<std::string> findings_by_world(const Sweep& sweep) {
     const std::size_t level = sweep.leaders_by_world[first / size];
     findings.push_back(
         world_label(axes, first) +
-        (level > 1 ? fmt::format(": rows {} to {} cannot be told apart.", first + 1, first + level)
+        (level > 1 ? fmt::format(": rows {} {} {} cannot be told apart.", first + 1,
+                                 level == 2 ? "and" : "to", first + level)
                    : fmt::format(": row {} is ahead of the next, at the 5% level.", first + 1)));
   }
   return findings;
@@ -242,11 +249,18 @@ std::string sweep_text(const World* world, const Sweep& sweep, const Palette& pa
                             (world != nullptr ? ' ' + optimum_sentence(*world, sweep) : ""));
   for (const std::string& finding : sweep_findings(sweep)) text += paragraph("", finding);
   if (sweep.plan.checkpoints > 0) {
+    if (has(sweep.warnings, "curves-partial"))
+      text += "\nThe curves below leave out the runs from the file.\n";
     // The page and the files have the others.
     for (const Figure figure : kCurveFigures) {
       const bool chief = kFigures[figure].kind != FigureInfo::kCurveOnly || figure == kWatched ||
                          figure == kRegret || figure == kQError;
-      if (chief) text += curves_text(sweep, figure, palette);
+      const std::size_t size =
+          sweep.plan.cells_per_world() > 1 ? sweep.plan.cells_per_world() : sweep.cells.size();
+      for (std::size_t first = 0; chief && first < std::min(sweep.cells.size(), kMostCurves);
+           first += size) {
+        text += curves_text(sweep, figure, first, size, palette);
+      }
     }
     if (world != nullptr) text += steps_to_gap_text(sweep, palette);
   }

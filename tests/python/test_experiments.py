@@ -120,6 +120,20 @@ def test_a_file_from_another_plan_is_refused_and_kept(change):
     assert qtab.sweep(**given | {"runs": 8}, resume=True).to_dict()["earlier_runs"] == 5
 
 
+def test_worlds_and_rules_that_agree_on_the_first_row_are_told_apart():
+    def with_sign(sign):
+        def bonus(t, size=0.0):
+            t.q[t.state, t.action] += t.alpha * (t.reward + sign * size - t.q[t.state, t.action])
+
+        return {"world": "Grid4x3", "algorithm": qtab.rule(bonus), "size": [0, 1]}
+
+    worlds = {"world": qtab.Model("Garnet", seed=0)}, {"world": "Garnet"}
+    for before, after in (worlds, (with_sign(1), with_sign(-1))):
+        qtab.sweep(**before, steps=500, runs=4, csv="runs.csv")
+        with pytest.raises(qtab.InputError, match="from another sweep"):
+            qtab.sweep(**after, steps=500, runs=6, csv="runs.csv", resume=True)
+
+
 def test_an_interrupted_sweep_has_runs_of_every_cell(program):
     words = "sweep Taxi-v4 --algorithm q-learning,sarsa,dyna-q --episodes 200 --runs 1e6"
     call = [program, *words.split(), "--json", "--csv", "runs.csv"]
@@ -152,6 +166,11 @@ def test_a_planners_regret_flattens_and_it_resumes_to_the_bit(algorithm):
     curves = qtab.sweep("RiverSwim", algorithm=algorithm, episodes=2000, runs=10, checkpoints=2)
     half, whole = curves.curves().groupby("episodes").regret.mean()
     assert whole - half < 0.2 * half
+    rivals = qtab.sweep("RiverSwim", algorithm=[algorithm, "sarsa"], episodes=200, checkpoints=2)
+    regrets = rivals.curves().query("episodes == 200").groupby("algorithm").regret.mean()
+    assert rivals.compare(0, 1, "regret").mean == pytest.approx(
+        regrets[algorithm] - regrets["sarsa"]
+    )
     part = pickle.loads(pickle.dumps(qtab.train("FourRooms", algorithm=algorithm, steps=1234)))
     longer = qtab.train("FourRooms", algorithm=algorithm, steps=5000)
     assert qtab.resume(part, steps=3766).q.tolist() == longer.q.tolist()

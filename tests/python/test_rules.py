@@ -291,6 +291,13 @@ def test_a_trace_is_the_commands(program):
     assert steps == [json.loads(line) for line in lines] != []
 
 
+def test_the_printed_call_repeats_the_worst_run():
+    given = {"algorithm": anchored, "tau": 0.5, "episodes": 5, "runs": 1}
+    sweep = qtab.sweep("FrozenLake-v1", vary={"is_slippery": [False, True]}, seed=3, **given)
+    run = eval(repr(sweep).split("fell short:")[1].strip())
+    assert (run.steps, run.settings["tau"]) == (sweep.to_pandas().steps[0], 0.5)
+
+
 def writing(value):
     def update(t):
         t.q[t.state, t.action] = value(t)
@@ -306,6 +313,7 @@ def writing(value):
         (lambda t: math.sqrt(t.reward), "Python number"),
         (lambda t: np.tanh(t.reward), "np.tanh"),
         (lambda t: t.q[t.state], "whole row"),
+        (lambda t: t.state & 3, "take comparisons"),
         (lambda t: t.q.max(), "whole table"),
         (lambda t: sum(t.reward * i for i in range(500)), "at most 1000 operations"),
     ],

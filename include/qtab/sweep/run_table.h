@@ -16,6 +16,7 @@ class RunTable {
   explicit RunTable(std::span<const Figure> kept) : kept_(kept) {}
 
   void add(std::uint64_t index, const FigureValues& figures);
+  bool keeps(Figure figure) const { return std::count(kept_.begin(), kept_.end(), figure) > 0; }
   std::size_t size() const { return indices_.size(); }
 
   void as_added(const Visit& visit) const;
@@ -30,7 +31,8 @@ class RunTable {
 };
 
 /// A figure in one cell less that in another, over the seeds that both have run. Pairing takes out
-/// the luck that they share, such as a random world. Throws `InputError`.
+/// the luck that they share, such as a random world. Of a run's rows, the last counts. Throws
+/// `InputError`.
 Estimate compare(const SweepPlan& plan, const RunTable& runs, std::size_t cell, std::size_t other,
                  std::string_view figure);
 

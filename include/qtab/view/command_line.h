@@ -15,6 +15,8 @@ struct Recipe {
   std::vector<std::string> words;  ///< In groups that belong on one line.
   bool in_python = false;
 
+  /// Whether it leaves the world to a variable, which `kPythonRecipeNote` explains.
+  bool needs_note() const { return in_python && words.front().find("(world") != std::string::npos; }
   std::string text() const;
 };
 inline constexpr const char* kPythonRecipeNote =

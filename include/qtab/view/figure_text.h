@@ -20,8 +20,8 @@ std::string figure_text(Figure figure, double value, int digits = 4);
 /// What stands for a cell's figure if some of its runs have none.
 std::string missing_runs_text(std::uint64_t runs);
 inline constexpr const char* kMissingRunsNote =
-    "\"none in N\" means that N runs have no finite figure, as when no episode finished, or a "
-    "policy loops at a cost at gamma 1.";
+    "\"none in N\" means that N runs have no finite figure, as when no episode finished, the "
+    "world has no goal, or a policy loops at a cost at gamma 1.";
 
 /// A sentence with a run's training figures.
 std::string training_sentence(const Reading& reading);

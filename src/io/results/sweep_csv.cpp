@@ -54,7 +54,13 @@ class RunFinder {
       const std::uint64_t run = seed - plan_.cells[cell].seed;
       if (run < plan_.runs) runs.push_back(cell * plan_.runs + run);
     }
-    if (runs.empty()) refuse(row, seed_column);
+    if (runs.empty()) {
+      text_.refuse(
+          row[seed_column].source,
+          fmt::format(
+              "it is from another sweep, or one with more runs: seed {} is not among this one's",
+              quote(row[seed_column].text)));
+    }
     return runs;
   }
 
@@ -87,6 +93,10 @@ class RunFinder {
 
 void check_header(const CsvText& text, const CsvRow& wanted) {
   CsvRow found = text.split(text.lines().front());
+  if (found[0].text.empty()) {
+    text.refuse(found[0].source,
+                "its first column has no name; from pandas, save it with index=False");
+  }
   found.resize(std::max(found.size(), wanted.size() + 1), {"", found.back().source});
   for (std::size_t i = 0; i < found.size(); ++i) {
     const std::string name = i < wanted.size() ? wanted[i].text : "";

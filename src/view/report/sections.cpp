@@ -76,8 +76,8 @@ std::string recipe(const std::vector<std::string>& settings, const Recipe& again
   const std::vector<std::string>& command = again.words;
   constexpr std::size_t kLongestCommand = 50'000;
   const std::string line =
-      fmt::format("{}{}{}", fmt::join(command, " "), again.in_python ? "  " : "",
-                  again.in_python ? kPythonRecipeNote : "");
+      fmt::format("{}{}{}", fmt::join(command, " "), again.needs_note() ? "  " : "",
+                  again.needs_note() ? kPythonRecipeNote : "");
   return element("h3", "", command.empty() ? "Settings" : "To run it again") +
          (command.empty() ? "" : element("pre", "command", escaped(line, kLongestCommand))) +
          note(fmt::format("In effect: {}", fmt::join(settings, " ")));

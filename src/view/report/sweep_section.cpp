@@ -105,7 +105,8 @@ std::string winner_sentence(const Sweep& sweep) {
 
 std::string sweep_section(const World* world, const Sweep& sweep) {
   std::string markup =
-      heading(sweep.plan.worlds.empty() ? world : nullptr, "a sweep",
+      heading(sweep.plan.worlds.empty() ? world : nullptr,
+              sweep.plan.worlds.empty() ? "a sweep" : "A sweep of several worlds",
               {counted(sweep.cells.size(), "cell"), counted(sweep.plan.runs, "seed") + " each",
                counted(sweep.steps, "step")});
   markup += element("p", "verdict plain", escaped(winner_sentence(sweep)));

@@ -55,9 +55,9 @@ class CountedModel {
   /// The plan's best among the actions that the table now allows.
   Choice choose(const Table& table, State state, std::uint64_t bits);
 
-  /// The table's values, moved on towards those of the world as it was counted. An untried move
-  /// gets the lowest, so that the greedy policy rests on what was seen.
-  std::vector<double> estimates(const Table& table, const Outlook& outlook) const;
+  /// The table's values, or zeros, moved on towards those of the world as it was counted. An
+  /// untried move gets the lowest, so that the greedy policy rests on what was seen.
+  std::vector<double> estimates(const Table& table, const Outlook& outlook, bool from_zeros) const;
 
  private:
   std::size_t actions_;
@@ -89,7 +89,8 @@ struct EpisodePlanning {
     const bool planned = !learner.memory.needs_plan();
     learner.memory.count(t);
     if (t.terminated || t.truncated || (planned && learner.memory.needs_plan())) {
-      learner.write(learner.memory.estimates(learner.table(), outlook_of(learner)));
+      const bool first = learner.progress.totals.episodes == 0 && (t.terminated || t.truncated);
+      learner.write(learner.memory.estimates(learner.table(), outlook_of(learner), first));
     }
   }
 };
