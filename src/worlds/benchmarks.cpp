@@ -9,6 +9,15 @@
 #include "worlds/dice.h"
 
 namespace qtab {
+namespace {
+
+std::vector<std::string> numbered_actions(std::size_t count) {
+  std::vector<std::string> names(count);
+  for (std::size_t action = 0; action < count; ++action) names[action] = fmt::format("a{}", action);
+  return names;
+}
+
+}  // namespace
 
 World river_swim() {
   constexpr State kLast = 5;
@@ -44,7 +53,10 @@ World deep_sea(std::size_t size, std::uint64_t seed) {
     names.push_back(fmt::format("({}, {})", row, column));
   }
   builder.set_step_limit(size);
-  return {.name = {}, .model = std::move(builder).build(), .state_names = std::move(names)};
+  return {.name = {},
+          .model = std::move(builder).build(),
+          .state_names = std::move(names),
+          .action_names = numbered_actions(2)};
 }
 
 World garnet(std::size_t states, std::size_t actions, std::size_t branching, std::uint64_t seed) {
@@ -73,7 +85,8 @@ World garnet(std::size_t states, std::size_t actions, std::size_t branching, std
     }
   }
   for (State state = 0; state < states; ++state) builder.add_start(state, 1.0 / states);
-  return {.name = {}, .model = std::move(builder).build()};
+  return {
+      .name = {}, .model = std::move(builder).build(), .action_names = numbered_actions(actions)};
 }
 
 }  // namespace qtab

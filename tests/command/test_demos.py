@@ -17,7 +17,7 @@ def test_a_demos_figures_agree_with_the_published_ones(qtab, name):
     assert figures
     for figure in figures:
         value, published = figure["value"], figure["published"]
-        assert value is not None and figure["from"] in ("book", "tutorial", "reference")
+        assert value is not None and figure["from"] in ("book", "paper", "tutorial", "reference")
         if published is None:
             assert figure["wording"]
         elif figure["low"] is None:

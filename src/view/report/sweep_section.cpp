@@ -74,8 +74,9 @@ std::string ranking_table(const Sweep& sweep) {
                            window->last == kMaxCount ? "the last" : std::to_string(window->last));
   }
   if (listed.size() < sweep.cells.size()) {
-    remarks += fmt::format(" These are the first {} of {}; --json and --csv have all.",
-                           listed.size(), counted(sweep.cells.size(), "cell"));
+    remarks += fmt::format(" These are the {} {} of {}; --json and --csv have all.",
+                           sweep.plan.worlds.empty() ? "best" : "first", listed.size(),
+                           counted(sweep.cells.size(), "cell"));
   }
   return table("sortable", titles, rows) + note(remarks);
 }
