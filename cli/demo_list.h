@@ -14,7 +14,7 @@ struct DemoFigure {
   bool percent = false;
   double published = kUnknown;
   std::string wording;  ///< What the source says, where that is not one exact number.
-  std::string from;     ///< "book", "tutorial" or "reference".
+  std::string from;     ///< "book", "paper", "tutorial" or "reference".
 };
 
 struct DemoStep {

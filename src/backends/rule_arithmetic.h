@@ -17,14 +17,16 @@ QTAB_INLINE Real magnitude(Real x) {
   return from_bits(shift_right<1>(shift_left<1>(to_bits(x))));
 }
 
+QTAB_INLINE auto is_number(auto x) { return x <= kInfinite; }
+
 template <class Real>
 QTAB_INLINE Real greater_of(Real a, Real b) {
-  return where(a == a, where(a > b, a, b), a);
+  return where(is_number(a), where(a > b, a, b), a);
 }
 
 template <class Real>
 QTAB_INLINE Real lesser_of(Real a, Real b) {
-  return where(a == a, where(a < b, a, b), a);
+  return where(is_number(a), where(a < b, a, b), a);
 }
 
 template <class Real>

@@ -152,7 +152,7 @@ class RuleMachine {
                              : kGreatest ? greater_of(x, found)
                                          : lesser_of(x, found);
         // As in NumPy, the first NaN is both the greatest and the least.
-        const Mask leads = count == 0.0 || (found == found && !(with_it == found));
+        const Mask leads = count == 0.0 || (is_number(found) && !(with_it == found));
         place = where(counts && leads, Real(static_cast<double>(a)), place);
         found = where(counts, with_it, found);
         count = where(counts, count + 1.0, count);
@@ -313,10 +313,10 @@ class RuleMachine {
     // Macros, since a lambda would not take on the instruction set of the lanes.
 #define QTAB_CASE(kOp, work) \
   case Op::kOp:              \
-    return work<Op::kOp>(it)
-#define QTAB_EACH_VECTOR(kOp, work)                         \
-  case Op::kOp:                                             \
-    for (std::size_t v = 0; v < host_.vectors(); ++v) work; \
+    return this->template work<Op::kOp>(it)
+#define QTAB_EACH_VECTOR(kOp, work)                           \
+  case Op::kOp:                                               \
+    for (std::size_t v = 0; v < host_.vectors(); ++v) (work); \
     return
     switch (it.op) {
       QTAB_CASE(kAdd, compute);

@@ -72,7 +72,7 @@ Op op_named(std::string_view name) {
   return static_cast<Op>(found - kOps.begin());
 }
 
-RuleProgram::RuleProgram(std::string name, std::vector<std::string> tables,
+RuleProgram::RuleProgram(std::string name, const std::vector<std::string>& tables,
                          std::vector<OwnSetting> settings)
     : name_(std::move(name)), tables_{"q", "visits"}, settings_(std::move(settings)) {
   check_name("a rule's name", name_, "_-.");

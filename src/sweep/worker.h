@@ -61,6 +61,7 @@ class Worker {
     if (batch_ == nullptr || batch_->world != batch.world) world_ = work_.worlds(batch.world);
     batch_ = &batch;
     must_yield_ = false;
+    turn_watch_ = {};
     const auto fresh = [&] { return take(batch); };
     const std::size_t left_to_take =
         batch.turns.size() - std::min(batch.turns.size(), batch.taken.load());
@@ -101,8 +102,9 @@ class Worker {
   DriveOptions options(std::size_t slots, std::size_t fewest) {
     return {slots, fewest, [this] { return work_.stopped(); },
             [this](double in_progress) {
-              // Batches take turns too, but not so often that lanes are seldom full.
-              must_yield_ |= &work_.furthest_behind() != batch_;
+              // Batches take turns too. Lanes empty at each, so turns lengthen as time goes by.
+              const bool due = 4 * turn_watch_.seconds() > std::min(watch_.seconds(), 8.0);
+              must_yield_ |= due && &work_.furthest_behind() != batch_;
               report(in_progress);
             }};
   }
@@ -132,6 +134,8 @@ class Worker {
   std::unique_ptr<SweepWorld> world_;
   const Batch* batch_ = nullptr;
   bool must_yield_ = false;
+  Stopwatch watch_;
+  Stopwatch turn_watch_;
   const SweepMonitor::Finish finish_ = std::bind_front(&Worker::finish, this);
   std::uint64_t runs_finished_ = 0;
   double runs_reported_ = 0;

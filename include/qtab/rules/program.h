@@ -55,7 +55,8 @@ class RuleProgram {
     double usual;
   };
 
-  RuleProgram(std::string name, std::vector<std::string> tables, std::vector<OwnSetting> settings);
+  RuleProgram(std::string name, const std::vector<std::string>& tables,
+              std::vector<OwnSetting> settings);
 
   /// Returns its place.
   std::uint32_t add(Operation operation);
