@@ -53,10 +53,11 @@ SweepResult kept_sweep(SharedWorld world, const SweepPlan& plan, const Files& pa
     files->checkpoint();
     since_saved = {};
   };
-  files.emplace(plan, std::make_from_tuple<SweepPaths>(paths), options, [](const auto& write) {
-    write();
-    return true;
-  });
+  files.emplace(plan, SweepPaths{std::get<0>(paths), std::get<1>(paths), std::get<2>(paths)},
+                options, [](const auto& write) {
+                  write();
+                  return true;
+                });
   try {
     result.sweep = work(options);
   } catch (...) {

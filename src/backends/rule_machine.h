@@ -313,7 +313,7 @@ class RuleMachine {
     // Macros, since a lambda would not take on the instruction set of the lanes.
 #define QTAB_CASE(kOp, work) \
   case Op::kOp:              \
-    return this->template work<Op::kOp>(it)
+    return work<Op::kOp>(it)  // NOLINT(bugprone-macro-parentheses)
 #define QTAB_EACH_VECTOR(kOp, work)                           \
   case Op::kOp:                                               \
     for (std::size_t v = 0; v < host_.vectors(); ++v) (work); \

@@ -147,7 +147,8 @@ FixedPolicy policy_from(const Model& model, std::span<const std::size_t> shape,
   const std::size_t columns = shape.size() < 2 ? 0 : shape.back();
   const std::size_t steps = numbers.size() / model.states();
   const auto is_chance = [](double number) { return !(number < 0 || number > 1); };
-  const bool by_pair = columns == model.actions() && numbers.size() % model.pairs() == 0;
+  const bool by_pair =
+      columns > 0 && columns == model.actions() && numbers.size() % model.pairs() == 0;
   const bool by_state =
       numbers.size() == model.states() || (columns == model.states() && steps > 0);
   // With as many steps as states and actions, only the numbers can tell.
