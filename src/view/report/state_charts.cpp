@@ -66,7 +66,7 @@ std::string draw_line(const StateSpace& space, const std::string& title, const s
   std::iota(places.begin(), places.end(), 0);
   Chart chart{
       .title = title, .x_label = "state", .y_label = y_label, .series = {{}}, .any_numbers = true};
-  for (const std::size_t place : evenly_thinned(places, kMostPoints)) {
+  for (const std::size_t place : thinned(places, kMostPoints)) {
     chart.series[0].items.push_back({space.points[place][0], {figure(space.states[place])}});
   }
   return draw_chart(chart);
@@ -75,12 +75,11 @@ std::string draw_line(const StateSpace& space, const std::string& title, const s
 std::string draw_schedule(const World& world, const StateSpace& space, const Valuation& valuation) {
   std::vector<double> steps(valuation.policy.steps(world.model));
   std::iota(steps.begin(), steps.end(), 0);
-  steps = evenly_thinned(steps, kMostSquaresAcross);
+  steps = thinned(steps, kMostSquaresAcross);
   HeatMap map{"The action at each step", "steps taken", "state"};
   map.columns = tick_texts(steps);
   std::vector<Action> actions;
-  for (const State state :
-       evenly_thinned(space.states, space.axes == 1 ? kMostSquaresAcross : 26)) {
+  for (const State state : thinned(space.states, space.axes == 1 ? kMostSquaresAcross : 26)) {
     map.rows.push_back(world.state_name(state));
     for (const double step : steps)
       actions.push_back(valuation.policy.actions[std::size_t(step) * world.model.states() + state]);
@@ -110,8 +109,8 @@ std::vector<Picture> state_charts(const World& world, const Valuation& valuation
     return pictures;
 
   const std::vector<double> xs =
-      evenly_thinned(space.ticks(0), space.axes == 1 ? 4 * kMostSquaresAcross : kMostSquaresAcross);
-  const std::vector<double> ys = evenly_thinned(space.ticks(1), kMostSquaresAcross);
+      thinned(space.ticks(0), space.axes == 1 ? 4 * kMostSquaresAcross : kMostSquaresAcross);
+  const std::vector<double> ys = thinned(space.ticks(1), kMostSquaresAcross);
   HeatMap map{action_title, space.axes == 1 ? "state" : "the state's first number",
               space.axes == 1 ? "" : "its second number"};
   map.columns = tick_texts(xs);

@@ -53,7 +53,7 @@ std::vector<Dimension> dimensions_of(const Sweep& sweep) {
 }
 
 /// At most `most` of the numbers below `count`, evenly spread, with `kept` among them.
-std::vector<std::size_t> thinned(std::size_t count, std::size_t most, std::size_t kept) {
+std::vector<std::size_t> spread_out(std::size_t count, std::size_t most, std::size_t kept) {
   const std::size_t stride = std::max<std::size_t>((count + most - 1) / most, 1);
   std::vector<std::size_t> numbers;
   for (std::size_t i = kept % stride; i < count; i += stride) numbers.push_back(i);
@@ -78,7 +78,7 @@ class SweepCharts {
     for (const std::size_t cell : shown) {
       const std::vector<CurvePoint>& curve = sweep_.cells[cell].curve;
       Series& series = chart.series.emplace_back(Series{cell_name(cell, names_world), {}});
-      for (const std::size_t i : thinned(curve.size(), kMostCurvePoints, curve.size() - 1)) {
+      for (const std::size_t i : spread_out(curve.size(), kMostCurvePoints, curve.size() - 1)) {
         series.items.push_back({static_cast<double>(curve[i].at), curve[i][figure]});
       }
     }
@@ -164,7 +164,7 @@ class SweepCharts {
 
   std::vector<std::size_t> shown_places(std::size_t axis) const {
     const Dimension& dimension = dimensions_[axis];
-    return thinned(dimension.values.size(), kMostCategories, dimension.places[best_]);
+    return spread_out(dimension.values.size(), kMostCategories, dimension.places[best_]);
   }
 
   Estimate estimate(const std::vector<std::size_t>& places, Figure figure) const {
