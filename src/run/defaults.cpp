@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "qtab/algorithms/registry.h"
+#include "qtab/run/setting_table.h"
 
 namespace qtab {
 namespace {

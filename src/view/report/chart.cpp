@@ -8,6 +8,7 @@
 #include <cmath>
 #include <utility>
 
+#include "qtab/model/model.h"
 #include "qtab/view/text.h"
 #include "view/report/colours.h"
 
